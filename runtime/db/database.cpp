@@ -1,0 +1,78 @@
+#include "runtime/db/database.hpp"
+
+#include <utility>
+
+#include "runtime/db/dialect.hpp"
+
+namespace mload {
+
+Database::Database() = default;
+Database::~Database() = default;
+
+void Database::set_dialect(std::unique_ptr<Dialect> dialect) {
+  dialect_ = std::move(dialect);
+  dialect_->start_session();
+}
+
+std::uint64_t Database::execute(const std::string& sql) {
+  if (!show_) return run(sql);
+  show_(sql);
+  return 0;
+}
+
+void Database::set_patience(Patience patience) {
+  patience_ = std::move(patience);
+  dialect_->limit_lock_wait(patience_.limit);
+}
+
+RowSink text_collector(std::vector<std::vector<std::string>>& rows) {
+  return [&rows](std::span<const Value> values) {
+    auto& row = rows.emplace_back();
+    for (const Value& value : values) row.emplace_back(value.is_present() ? value.text() : "");
+    return true;
+  };
+}
+
+std::vector<std::vector<std::string>> Database::ask(const std::string& sql, std::size_t width) {
+  std::vector<std::vector<std::string>> rows;
+  query(sql, std::vector(width, Type::varchar()), text_collector(rows));
+  return rows;
+}
+
+Transaction::~Transaction() {
+  try {
+    if (open_) database_.rollback();
+  } catch (const DatabaseError&) {  // NOLINT(bugprone-empty-catch): the database has ended the transaction itself
+  }
+}
+
+void Transaction::commit() try {
+  database_.commit();
+  open_ = false;
+} catch (const DatabaseError& error) {
+  throw DatabaseError(is_tolerated(error.fault()) ? Fault::database_failure : error.fault(),
+                      std::string("COMMIT failed: ") + error.what());
+}
+
+std::optional<DatabaseError> try_writes(Database& database, const std::function<void()>& writes) {
+  const auto release = [&database] {
+    if (database.dialect().product() != Product::standard) database.execute("RELEASE SAVEPOINT mload");
+  };
+  database.execute("SAVEPOINT mload");
+  std::optional<DatabaseError> refusal;
+  try {
+    writes();
+  } catch (const DatabaseError& error) {
+    if (!concerns_a_row(error.fault())) throw;
+    refusal = error;
+  }
+  try {
+    if (refusal) database.execute("ROLLBACK TO SAVEPOINT mload");
+  } catch (const DatabaseError&) {
+    throw DatabaseError(Fault::database_failure, std::string("the database ended the transaction: ") + refusal->what());
+  }
+  release();
+  return refusal;
+}
+
+}  // namespace mload

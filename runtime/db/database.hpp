@@ -1,0 +1,140 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/db/table.hpp"
+#include "runtime/job_error.hpp"
+#include "runtime/value/value.hpp"
+
+namespace mload {
+
+class Dialect;
+
+class DatabaseError : public JobError {
+ public:
+  DatabaseError(Fault fault, const std::string& message, std::string help = {})
+      : JobError(message, std::move(help)), fault_(fault) {}
+
+  Fault fault() const { return fault_; }
+
+ private:
+  Fault fault_;
+};
+
+// Where a column's value stands in each of some rows.
+struct Slot {
+  const Column* column;
+  std::size_t index;
+};
+using Slots = std::vector<Slot>;
+
+// Selects the table's rows whose columns equal the values in a given row, or are NULL.
+struct Match {
+  Slots equal;
+  std::vector<const Column*> null;
+  bool by_key = false;  // by the columns' Equality; otherwise by the very values
+  bool indexed = true;
+};
+
+using Rows = std::span<const Row>;
+// Takes one row of a result, whose text lasts until it returns, and says whether to go on. It must not use the
+// database.
+using RowSink = std::function<bool(std::span<const Value>)>;
+
+// A sink that keeps rows of text, with NULL as an empty string.
+RowSink text_collector(std::vector<std::vector<std::string>>& rows);
+
+// How long to wait for another session's lock.
+struct Patience {
+  std::chrono::milliseconds limit{0};
+  std::function<void()> on_wait = [] {};
+};
+
+// A connection: it moves SQL and rows, and leaves the rest to its Dialect. It knows nothing of Teradata's semantics.
+// Failures throw DatabaseError.
+class Database {
+ public:
+  Database();
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  virtual ~Database();
+
+  Dialect& dialect() const { return *dialect_; }
+  // For the listing; without secrets.
+  virtual std::string description() const = 0;
+
+  // Returns the number of rows changed.
+  std::uint64_t execute(const std::string& sql);
+  // From now on, execute() gives its SQL to `show` and not to the database.
+  void rehearse(std::function<void(const std::string&)> show) { show_ = std::move(show); }
+  bool is_rehearsing() const { return show_ != nullptr; }
+
+  virtual void query(const std::string& sql, std::span<const Type> types, const RowSink& sink) = 0;
+  // A small result as text.
+  std::vector<std::vector<std::string>> ask(const std::string& sql, std::size_t width);
+
+  virtual void begin() { execute("BEGIN"); }
+  virtual void commit() { execute("COMMIT"); }
+  virtual void rollback() { execute("ROLLBACK"); }
+
+  // These take many rows at once, and return how many rows of the table they changed. No two of the rows given
+  // match the same row of the table, unless it is located by value.
+  virtual void fetch(const Table& table, std::span<const Column* const> wanted, const Match& match, Rows keys,
+                     const RowSink& sink) = 0;
+  virtual std::uint64_t insert(const Table& table, const Slots& values, Rows rows) = 0;
+  virtual std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) = 0;
+  virtual std::uint64_t erase(const Table& table, const Match& match, Rows rows) = 0;
+
+  const Patience& patience() const { return patience_; }
+  void set_patience(Patience patience);
+
+ protected:
+  virtual std::uint64_t run(const std::string& sql) = 0;
+  void set_dialect(std::unique_ptr<Dialect> dialect);
+
+ private:
+  std::unique_ptr<Dialect> dialect_;
+  Patience patience_;
+  std::function<void(const std::string&)> show_;
+};
+
+// Rolls back unless committed.
+class Transaction {
+ public:
+  explicit Transaction(Database& database) : database_(database) { database.begin(); }
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  // A failure is never a row's fault, even if a deferred constraint is behind it.
+  void commit();
+
+ private:
+  Database& database_;
+  bool open_ = true;
+};
+
+// Runs `writes` under a savepoint. If the database refuses a row, undoes them all and returns the refusal.
+std::optional<DatabaseError> try_writes(Database& database, const std::function<void()>& writes);
+
+struct Credentials {
+  std::string user;
+  std::string password;
+};
+
+// Opens sqlite:PATH, postgresql://... or odbc:... The credentials count only if the URL names no user.
+std::unique_ptr<Database> open_database(const std::string& url, const Credentials& credentials = {});
+
+// The passwords that a URL holds.
+std::vector<std::string> secrets_in(const std::string& url);
+
+// The registered spelling of an ODBC data source, if there is one of this name.
+std::optional<std::string> find_data_source(std::string_view name);
+
+}  // namespace mload

@@ -1,0 +1,83 @@
+#include "runtime/db/odbc/handles.hpp"
+
+#include <array>
+#include <boost/locale/encoding_utf.hpp>
+
+#include "runtime/value/text.hpp"
+
+namespace mload::odbc {
+namespace {
+
+static_assert(sizeof(SQLWCHAR) == sizeof(char16_t));
+
+constexpr std::uintptr_t logon_seconds = 10;
+
+SQLPOINTER as_pointer(std::uintptr_t number) {
+  return reinterpret_cast<SQLPOINTER>(number);  // NOLINT(performance-no-int-to-ptr): how ODBC passes integers
+}
+
+}  // namespace
+
+std::u16string widen(std::string_view utf8) {
+  return boost::locale::conv::utf_to_utf<char16_t>(utf8.data(), utf8.data() + utf8.size());
+}
+
+std::string narrow(std::u16string_view utf16) {
+  return boost::locale::conv::utf_to_utf<char>(utf16.data(), utf16.data() + utf16.size());
+}
+
+Handle::Handle(SQLSMALLINT type, SQLHANDLE parent) : type_(type) {
+  if (!SQL_SUCCEEDED(SQLAllocHandle(type, parent, &handle_))) {
+    throw DatabaseError(Fault::database_failure, "the ODBC connection is lost, or out of handles");
+  }
+}
+
+Handle::~Handle() { SQLFreeHandle(type_, handle_); }
+
+SQLRETURN Handle::check(SQLRETURN status, const Dialect* dialect) const {
+  if (SQL_SUCCEEDED(status) || status == SQL_NO_DATA) return status;
+  std::u16string state(SQL_SQLSTATE_SIZE + 1, u'\0');
+  std::u16string text(2048, u'\0');
+  SQLINTEGER native_code = 0;
+  SQLSMALLINT length = 0;
+  SQLGetDiagRecW(type_, handle_, 1, wide(state), &native_code, wide(text), static_cast<SQLSMALLINT>(text.size()),
+                 &length);
+  const std::string sql_state = narrow(state.c_str());
+  std::string message = narrow(text.c_str());
+  // PostgreSQL's later lines quote the row.
+  if (dialect != nullptr) message.resize(std::min(message.find('\n'), message.size()));
+  if (message.empty()) message = "the ODBC driver failed and gave no reason";
+  if (dialect != nullptr) throw DatabaseError(dialect->classify(sql_state, native_code, message), message);
+  const bool lacks_driver = sql_state == "IM002" || sql_state == "01000";
+  throw DatabaseError(
+      sql_state.starts_with("28") ? Fault::bad_logon : Fault::database_failure,
+      std::string(strip(message, "\n", false, true)),
+      lacks_driver ? "`odbcinst -q -d` lists the installed drivers, and `odbcinst -q -s` the data sources" : "");
+}
+
+Environment::Environment() : Handle(SQL_HANDLE_ENV, SQL_NULL_HANDLE) {
+  check(SQLSetEnvAttr(get(), SQL_ATTR_ODBC_VERSION, as_pointer(SQL_OV_ODBC3), 0));
+}
+
+Connection::Connection(const Environment& environment, const std::string& connection_string)
+    : Handle(SQL_HANDLE_DBC, environment.get()) {
+  SQLSetConnectAttrW(get(), SQL_ATTR_LOGIN_TIMEOUT, as_pointer(logon_seconds), 0);
+  std::u16string text = widen(connection_string);
+  check(SQLDriverConnectW(get(), nullptr, wide(text), SQL_NTS, nullptr, 0, nullptr, SQL_DRIVER_NOPROMPT));
+}
+
+Connection::~Connection() { SQLDisconnect(get()); }
+
+std::string Connection::info(SQLUSMALLINT what) const {
+  std::u16string text(256, u'\0');
+  SQLGetInfoW(get(), what, text.data(), static_cast<SQLSMALLINT>(text.size()), nullptr);
+  return narrow(text.c_str());
+}
+
+SQLUSMALLINT Connection::small_info(SQLUSMALLINT what) const {
+  SQLUSMALLINT number = 0;
+  check(SQLGetInfoW(get(), what, &number, sizeof number, nullptr));
+  return number;
+}
+
+}  // namespace mload::odbc

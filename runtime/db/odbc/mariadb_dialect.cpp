@@ -1,0 +1,408 @@
+#include "runtime/db/odbc/mariadb_dialect.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "runtime/db/type_names.hpp"
+#include "runtime/record/fingerprint.hpp"
+#include "runtime/value/canonical.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload {
+namespace {
+
+// Longer text is stored outside the row, whose columns share 65,535 bytes at four to a character.
+constexpr int longest_varchar = 700;
+constexpr int most_characters_in_row = 15000;
+constexpr int longest_key = 700;
+constexpr std::string_view key_suffix = "$key";
+
+Type integer_type(const TypeName& name) {
+  static const std::map<std::string, Kind> kinds{{"tinyint", Kind::byteint},
+                                                 {"smallint", Kind::smallint},
+                                                 {"mediumint", Kind::integer},
+                                                 {"int", Kind::integer},
+                                                 {"bigint", Kind::bigint}};
+  const auto found = kinds.find(name.words.substr(0, name.words.find(' ')));
+  if (found == kinds.end()) return {};
+  if (!name.has("unsigned")) return Type::of(found->second);
+  return found->second == Kind::bigint ? Type::decimal(20, 0) : Type::of(Kind::bigint);
+}
+
+Type read_type(const TypeName& name, const std::string& collation) {
+  const std::string base = name.words.substr(0, name.words.find(' '));
+  if (const Type integer = integer_type(name); integer.is_integer() || integer.is_exact()) return integer;
+  if (base == "decimal") {
+    return name.number(0, 10) > max_precision && name.number(1, 0) >= 30
+               ? Type::number()
+               : Type::decimal(std::min(name.number(0, 10), max_precision), name.number(1, 0));
+  }
+  if (base == "double" || base == "float") return Type::of(Kind::floating);
+  if (base == "date") return Type::of(Kind::date);
+  if (base == "time") return Type::clock(Kind::time, name.number(0, 0));
+  if (base == "datetime" || base == "timestamp")
+    return Type::clock(Kind::timestamp, name.number(0, 0), base == "timestamp");
+  if (base.ends_with("binary") || base.ends_with("blob")) {
+    return Type::text(base == "binary" ? Kind::byte : Kind::varbyte, name.number(0, unlimited_length));
+  }
+  const bool known = base.ends_with("char") || base.ends_with("text");
+  return {.kind = !known           ? Kind::opaque
+                  : base == "char" ? Kind::character
+                                   : Kind::varchar,
+          .length = known ? name.number(0, unlimited_length) : unlimited_length,
+          .case_specific = !collation.ends_with("_ci"),
+          .pad_specific = collation.find("nopad") != std::string::npos};
+}
+
+class MariadbDialect final : public Dialect {
+ public:
+  using Dialect::Dialect;
+
+  Product product() const override { return Product::mariadb; }
+  // LOCK TABLES would block readers too. Other writers wait for the rows and gaps that are read this way.
+  std::string_view for_update() const override { return " FOR UPDATE"; }
+  std::string_view one_row_only() const override { return " LIMIT 1"; }
+  void analyze(const Table& table) override { database_.ask("ANALYZE TABLE " + table.sql, 1); }
+
+  // Without a strict mode, the server cuts and coerces values silently.
+  void start_session() override {
+    database_.execute(
+        "SET sql_mode = 'STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES,"
+        "NO_AUTO_VALUE_ON_ZERO,NO_ZERO_DATE,NO_ZERO_IN_DATE,NO_ENGINE_SUBSTITUTION,SIMULTANEOUS_ASSIGNMENT', time_zone "
+        "= '+00:00', innodb_strict_mode = OFF, div_precision_increment = 30, "
+        "collation_connection = 'utf8mb4_bin', tx_isolation = 'REPEATABLE-READ'");
+  }
+
+  Fault classify(std::string_view sql_state, int native_code, std::string_view message) const override {
+    static const std::map<int, Fault> by_code{{1021, Fault::no_room},        {1044, Fault::no_privilege},
+                                              {1048, Fault::null_value},     {1049, Fault::no_such_database},
+                                              {1062, Fault::unique_key},     {1114, Fault::no_room},
+                                              {1118, Fault::row_too_long},   {1142, Fault::no_privilege},
+                                              {1143, Fault::no_privilege},   {1205, Fault::lock_timeout},
+                                              {1264, Fault::overflow},       {1242, Fault::several_values},
+                                              {1292, Fault::bad_date},       {1365, Fault::division_by_zero},
+                                              {1690, Fault::overflow},       {1265, Fault::refused},
+                                              {1267, Fault::untranslatable}, {1270, Fault::untranslatable},
+                                              {1271, Fault::untranslatable}, {1364, Fault::null_value},
+                                              {1366, Fault::untranslatable}, {1369, Fault::check},
+                                              {1451, Fault::foreign_key},    {1452, Fault::foreign_key},
+                                              {1526, Fault::partition},      {1644, Fault::refused},
+                                              {4025, Fault::check}};
+    const auto found = by_code.find(native_code);
+    return found == by_code.end() ? Dialect::classify(sql_state, native_code, message) : found->second;
+  }
+
+  std::optional<Table> describe(const TableName& name) override {
+    const std::optional<std::string> schema = stored_schema(name.schema);
+    if (!schema) return std::nullopt;
+    const auto rows = database_.ask(
+        fmt::format("SELECT table_name, table_type, t.engine, e.savepoints FROM information_schema.tables t LEFT JOIN "
+                    "information_schema.engines e ON e.engine = t.engine WHERE table_schema = {} AND lower(table_name) "
+                    "= lower({})",
+                    string_literal(*schema), string_literal(name.name)),
+        4);
+    const std::optional<std::size_t> best = best_spelling(rows, name);
+    if (!best) return std::nullopt;
+    const auto& row = rows[*best];
+    const bool is_view = row[1] == "VIEW";
+    Table table{.name = name,
+                .sql = quote(*schema) + "." + quote(row[0]),
+                .is_view = is_view,
+                .has_row_checks = is_view,
+                .has_cross_checks = is_view};
+    if (!is_view && row[3] != "YES") table.not_atomic = fmt::format("its engine, {}, has no transactions", row[2]);
+    const auto where = [&](std::string_view schema_column, std::string_view table_column) {
+      return fmt::format("{} = {} AND {} = {} AND BINARY {} = {}", schema_column, string_literal(*schema), table_column,
+                         string_literal(row[0]), table_column, string_literal(row[0]));
+    };
+    read_constraints(table, where);
+    read_columns(table, where("table_schema", "table_name"));
+    read_indexes(table, where("table_schema", "table_name"));
+    if (is_view) refuse_view_of_untransactional(table, where("table_schema", "table_name"));
+    if (!table.locate_by_key()) table.locate_by_value();
+    return table;
+  }
+
+  bool has_schema(const std::string& schema) override { return stored_schema(schema).has_value(); }
+
+  std::vector<TableName> tables_with_column(const std::string& column) override {
+    std::vector<TableName> names;
+    for (const auto& row :
+         database_.ask("SELECT table_schema, table_name FROM information_schema.columns WHERE column_name = " +
+                           string_literal(column) + " ORDER BY 1, 2",
+                       2)) {
+      names.push_back({row[0], row[1], row[0] + "." + row[1]});
+    }
+    return names;
+  }
+
+  std::string new_table_name(const TableName& name) override {
+    return Dialect::new_table_name({stored_schema(name.schema).value_or(name.schema), name.name});
+  }
+
+  // Spelt as information_schema spells them.
+  std::string column_type(const Type& type) const override {
+    const std::string fraction = type.scale == 0 ? "" : fmt::format("({})", type.scale);
+    switch (type.kind) {
+      case Kind::byteint: return "tinyint(4)";
+      case Kind::smallint: return "smallint(6)";
+      case Kind::integer: return "int(11)";
+      case Kind::bigint: return "bigint(20)";
+      case Kind::decimal:
+      case Kind::number:
+        return type.scale == floating_scale ? "decimal(65,38)"
+                                            : fmt::format("decimal({},{})", type.precision, type.scale);
+      case Kind::floating: return "double";
+      case Kind::character:
+      case Kind::varchar:
+        if (type.length > longest_varchar) return "longtext";
+        return fmt::format("{}char({})", type.kind == Kind::character && type.length < 256 ? "" : "var", type.length);
+      case Kind::byte:
+      case Kind::varbyte: return type.length > longest_varchar ? "longblob" : fmt::format("varbinary({})", type.length);
+      case Kind::date: return "date";
+      case Kind::time: return "time" + fraction;
+      case Kind::timestamp: return "datetime" + fraction;
+      case Kind::interval:
+      case Kind::period: return "varchar(80)";
+      default: return "longtext";
+    }
+  }
+
+  std::string literal(const Value& value, const Type& type) const override {
+    if (!value.is_present() || !type.zoned || type.kind == Kind::period) return Dialect::literal(value, type);
+    return Dialect::literal(Value::exact(value.integer()), Type::clock(type.kind, type.scale));
+  }
+
+  std::string readable(const std::string& sql, const Type& type) const override {
+    return type.is_bytes() || type.is_text() ? sql : fmt::format("CAST({} AS CHAR)", sql);
+  }
+
+  // This collation pads with blanks, and is otherwise binary.
+  std::string key(const std::string& sql, const Type& type) const override {
+    const std::string text = fmt::format("CONVERT({} USING utf8mb4) COLLATE utf8mb4_bin", sql);
+    return type.case_specific ? text : fmt::format("upper({})", text);
+  }
+
+  // Even the binary collation takes 'a' for 'a '. A key has only one of them, and its index must stay usable.
+  std::string identical(const Column& column, const std::string& sql) const override {
+    return column.type.is_text() && column.nullable ? fmt::format("BINARY CONVERT({} USING utf8mb4)", sql) : sql;
+  }
+
+  // MariaDB indexes an expression only by way of a column.
+  void create_index(Table& table, const Columns& columns, bool unique, const std::string& name) override {
+    std::vector<std::string> keys;
+    for (const std::size_t index : columns) {
+      Column& column = table.columns[index];
+      if (column.equality == Equality::folded && column.key_column.empty()) {
+        column.key_column = key_column_name(column.name);
+        database_.execute(fmt::format("ALTER TABLE {} ADD COLUMN {}", table.sql, key_column_definition(column)));
+      }
+      const int share = longest_key / static_cast<int>(columns.size());
+      keys.push_back(key_of_column(column, "") +
+                     (!unique && column.type.length > share ? fmt::format("({})", share) : ""));
+    }
+    database_.execute(fmt::format("CREATE {}INDEX {} ON {} ({})", unique ? "UNIQUE " : "", quote(name), table.sql,
+                                  fmt::join(keys, ", ")));
+  }
+
+  // A table's comment is too short for them, so the rules are a constraint that always holds.
+  void store_rules(const Table& table) override {
+    if (table.rules.empty() || table.is_temporary) return;
+    database_.execute(fmt::format(
+        "ALTER TABLE {} DROP CONSTRAINT IF EXISTS mload_rules, ADD CONSTRAINT mload_rules CHECK ('{}' <> '')",
+        table.sql, encode_rules(table.rules)));
+  }
+
+  void drop_index(const Table& table, const std::string& name) override {
+    database_.execute(fmt::format("DROP INDEX {} ON {}", quote(name), table.sql));
+  }
+
+  // A view has no comment, so its rules are a condition that always holds.
+  void create_view(const TableName& name, const std::vector<std::string>& columns, const std::string& query,
+                   const std::string& rules) override {
+    database_.execute(fmt::format("CREATE OR REPLACE VIEW {} {} AS SELECT * FROM ({}) v WHERE '{}' <> ''",
+                                  new_table_name(name), name_list(columns), query, encode_rules(rules)));
+  }
+
+  bool replaces_views() const override { return true; }
+
+  void change_type(const Table& table, const Column& column) override {
+    database_.execute(fmt::format("ALTER TABLE {} MODIFY {}", table.sql, column_definition(table, column)));
+    if (column.key_column.empty()) return;
+    database_.execute(fmt::format("ALTER TABLE {} MODIFY {}", table.sql, key_column_definition(column)));
+  }
+
+  void drop_column(const Table& table, const Column& column) override {
+    if (!column.key_column.empty())
+      database_.execute(fmt::format("ALTER TABLE {} DROP COLUMN {}", table.sql, quote(column.key_column)));
+    Dialect::drop_column(table, column);
+  }
+
+  void rename_column(const Table& table, const Column& column, const std::string& name) override {
+    if (!column.key_column.empty()) Dialect::rename_column(table, {.name = column.key_column}, key_column_name(name));
+    Dialect::rename_column(table, column, name);
+  }
+
+  void comment(const Table& table, const Column* column, const std::string& text) override {
+    if (column == nullptr && !table.is_view)
+      database_.execute(fmt::format("ALTER TABLE {} COMMENT = {}", table.sql, string_literal(text)));
+  }
+
+  // Outside INSERT and UPDATE, even a strict mode turns a bad value into NULL and a warning.
+  void check_last_query() override {
+    for (const auto& warning : database_.ask("SHOW WARNINGS", 3)) {
+      const Fault fault = classify("", std::stoi(warning[1]), "");
+      if (warning[0] != "Note" && concerns_a_row(fault)) throw DatabaseError(fault, warning[2]);
+    }
+  }
+
+  void rename(const Table& table, const TableName& to) override {
+    database_.execute(fmt::format("RENAME TABLE {} TO {}", table.sql, new_table_name(to)));
+  }
+
+  void limit_lock_wait(std::chrono::milliseconds limit) override {
+    database_.execute(fmt::format("SET innodb_lock_wait_timeout = {0}, lock_wait_timeout = {0}", wait_seconds(limit)));
+  }
+
+  bool claim(const std::string& name) override {
+    return database_.ask(fmt::format("SELECT CAST(GET_LOCK('{}', 0) AS CHAR)", Fingerprint::of(name)), 1).at(0).at(0) ==
+           "1";
+  }
+  void release(const std::string& name) override {
+    database_.ask(fmt::format("SELECT RELEASE_LOCK('{}')", Fingerprint::of(name)), 1);
+  }
+
+ private:
+  using Where = std::function<std::string(std::string_view, std::string_view)>;
+
+  static std::int64_t wait_seconds(std::chrono::milliseconds limit) {
+    return std::clamp<std::int64_t>(limit.count() / 1000, 2, 31536000);
+  }
+
+  static std::string key_column_name(const std::string& name) {
+    return std::string(first_characters(name, 60)) + std::string(key_suffix);
+  }
+
+  std::string key_column_definition(const Column& column) const {
+    return fmt::format("{} {} CHARACTER SET utf8mb4 COLLATE utf8mb4_bin AS ({}) VIRTUAL INVISIBLE",
+                       quote(column.key_column), column_type(Type::varchar(column.type.length)),
+                       key(fmt::format("rtrim({})", quote(column.name)), column.type));
+  }
+
+  std::optional<std::string> stored_schema(const std::string& schema) {
+    const std::string name = schema.empty() ? "database()" : string_literal(schema);
+    const auto rows = database_.ask(
+        fmt::format("SELECT schema_name FROM information_schema.schemata WHERE lower(schema_name) = lower({0}) "
+                    "ORDER BY BINARY schema_name <> {0}",
+                    name),
+        1);
+    return rows.empty() ? std::nullopt : std::optional(rows[0][0]);
+  }
+
+  void read_columns(Table& table, const std::string& where) {
+    for (const auto& row : database_.ask(
+             "SELECT column_name, column_type, collation_name, is_nullable, coalesce(column_default, 'NULL'), extra "
+             "FROM information_schema.columns WHERE " +
+                 where + " ORDER BY ordinal_position",
+             6)) {
+      if (row[0].ends_with(key_suffix) && row[5].find("INVISIBLE") != std::string::npos) {
+        const auto base =
+            std::ranges::find_if(table.columns, [&](const Column& c) { return key_column_name(c.name) == row[0]; });
+        if (base != table.columns.end()) base->key_column = row[0];
+        continue;
+      }
+      const TypeName name(row[1]);
+      Column column{.name = row[0],
+                    .type = read_type(name, row[2]),
+                    .nullable = row[3] == "YES",
+                    .has_database_default = row[4] != "NULL" || table.is_view,
+                    .declared = row[1]};
+      if (row[5].find("auto_increment") != std::string::npos) column.generated = Generated::by_default;
+      if (row[5].find("GENERATED") != std::string::npos) column.generated = Generated::computed;
+      const bool inexact = column.type.kind == Kind::opaque || name.has("float");
+      if (inexact || (!row[2].empty() && !row[2].ends_with("_bin"))) column.equality = Equality::unknown;
+      table.has_row_checks |= inexact || name.has("unsigned") || name.has("medium") || name.has("timestamp") ||
+                              (!row[2].empty() && !row[2].starts_with("utf8mb4"));
+      table.columns.push_back(std::move(column));
+    }
+  }
+
+  // An index on part of a column is no key of the whole column.
+  void read_indexes(Table& table, const std::string& where) {
+    const auto rows = database_.ask(
+        "SELECT index_name, CAST(non_unique AS CHAR), IF(sub_part IS NULL OR non_unique, column_name, '') "
+        "FROM information_schema.statistics WHERE " +
+            where + " ORDER BY index_name, seq_in_index",
+        3);
+    for (std::size_t first = 0, next = 0; first < rows.size(); first = next) {
+      std::vector<std::string> names;
+      for (; next < rows.size() && rows[next][0] == rows[first][0]; ++next) names.push_back(rows[next][2]);
+      table.add_index(rows[first][0], names, rows[first][1] == "0", rows[first][0] == "PRIMARY");
+    }
+  }
+
+  void read_constraints(Table& table, const Where& where) {
+    const std::string sql = fmt::format(
+        "SELECT IF(constraint_name = 'mload_rules', 'rules', 'check'), check_clause, '' FROM "
+        "information_schema.check_constraints WHERE {0} "
+        "UNION ALL SELECT 'references', unique_constraint_schema, referenced_table_name FROM "
+        "information_schema.referential_constraints WHERE {0} "
+        "UNION ALL SELECT 'referenced', '', '' FROM information_schema.referential_constraints WHERE {1} "
+        "UNION ALL SELECT 'trigger', '', '' FROM information_schema.triggers WHERE {2} "
+        "UNION ALL SELECT 'rules', view_definition, '' FROM information_schema.views WHERE {3} "
+        "UNION ALL SELECT 'check', '', '' FROM information_schema.partitions WHERE {3} AND partition_name IS NOT NULL",
+        where("constraint_schema", "table_name"), where("unique_constraint_schema", "referenced_table_name"),
+        where("event_object_schema", "event_object_table"), where("table_schema", "table_name"));
+    for (const auto& row : database_.ask(sql, 3)) {
+      if (row[0] == "rules") table.rules = decode_rules(row[1]);
+      if (row[0] == "references") table.foreign_keys.push_back({.parent = quote(row[1]) + "." + quote(row[2])});
+      table.is_referenced |= row[0] == "referenced";
+      table.has_triggers |= row[0] == "trigger";
+      table.has_row_checks |= row[0] == "check";
+    }
+  }
+
+  void refuse_view_of_untransactional(Table& table, const std::string& where) {
+    const auto rows = database_.ask(
+        fmt::format("SELECT t.table_name FROM (SELECT view_definition FROM information_schema.views WHERE {}) v, "
+                    "information_schema.tables t "
+                    "JOIN information_schema.engines e ON e.engine = t.engine WHERE e.savepoints <> 'YES' "
+                    "AND locate(concat('`', t.table_schema, '`.`', t.table_name, '`'), v.view_definition)",
+                    where),
+        1);
+    if (!rows.empty()) table.not_atomic = fmt::format("it shows {}, whose engine has no transactions", rows[0][0]);
+  }
+
+  std::string stored_type(const Table& table, const Column& column) const override {
+    if (column.generated != Generated::no && !column.type.is_integer()) return "bigint(20)";
+    std::int64_t characters = 0;
+    for (const Column& other : table.columns)
+      characters += other.type.length <= longest_varchar ? other.type.length : 0;
+    const bool moves_out = characters > most_characters_in_row && column.type.is_text() &&
+                           column.type.length > most_characters_in_row / std::ssize(table.columns);
+    return moves_out ? "longtext" : column_type(column.type);
+  }
+
+  std::string identity(const Column& column) const override {
+    return fmt::format(" AUTO_INCREMENT, KEY mload_{} ({})", random_suffix(), quote(column.name));
+  }
+
+  std::string create_statement(const Table& table, const std::string& body) const override {
+    std::string sql =
+        Dialect::create_statement(table, body) + " ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+    for (const Column& column : table.columns) {
+      if (column.generated != Generated::no)
+        sql += fmt::format(" AUTO_INCREMENT = {}", std::max<std::int64_t>(column.identity_start, 1));
+    }
+    return sql;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Dialect> make_mariadb_dialect(Database& database) { return std::make_unique<MariadbDialect>(database); }
+
+}  // namespace mload

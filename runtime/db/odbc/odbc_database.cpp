@@ -1,0 +1,237 @@
+#include "runtime/db/odbc/odbc_database.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string/replace.hpp>
+#include <regex>
+#include <unordered_map>
+
+#include "runtime/db/odbc/mariadb_dialect.hpp"
+#include "runtime/db/odbc/standard_dialect.hpp"
+#include "runtime/db/odbc/statement.hpp"
+#include "runtime/db/postgres/postgres_dialect.hpp"
+#include "runtime/db/row_sql.hpp"
+#include "runtime/db/sqlite/sqlite_dialect.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload {
+namespace {
+
+// A statement of many rows beats a parameter array, which these drivers run row by row. Its parameters stay under
+// the lowest limit among them, and its text well under MariaDB's packet size.
+constexpr std::size_t most_rows = 128;
+constexpr std::size_t most_parameters = 2000;
+constexpr std::size_t most_text = 1 << 20;
+
+bool has_attribute(const std::string& connection_string, const std::string& pattern) {
+  return std::regex_search(connection_string, std::regex("(^|;)\\s*(" + pattern + ")", std::regex::icase));
+}
+
+std::string attribute_value(const std::string& text) {
+  if (text.find_first_of(";{}= ") == std::string::npos) return text;
+  return "{" + boost::replace_all_copy(text, "}", "}}") + "}";
+}
+
+std::unique_ptr<odbc::Connection> connect(const odbc::Environment& environment, const std::string& attributes,
+                                          const Credentials& credentials) {
+  if (credentials.user.empty() || has_attribute(attributes, "(uid|user|username)\\s*=")) {
+    return std::make_unique<odbc::Connection>(environment, attributes);
+  }
+  const auto log_on = [&](const std::string& user) {
+    return std::make_unique<odbc::Connection>(
+        environment, fmt::format("{};UID={};PWD={}", strip(attributes, ";", false, true), attribute_value(user),
+                                 attribute_value(credentials.password)));
+  };
+  // Teradata's user names ignore case. Which database this is shows only after the logon.
+  try {
+    return log_on(to_lower(credentials.user));
+  } catch (const DatabaseError&) {
+    if (to_lower(credentials.user) == credentials.user) throw;
+    return log_on(credentials.user);
+  }
+}
+
+// How many of the rows the next statement takes: a power of two, so that few statements need preparing.
+std::size_t rows_for_statement(const Slots& slots, Rows rows, std::size_t limit) {
+  std::size_t count = 0;
+  limit = std::min({limit, rows.size(), std::max<std::size_t>(most_parameters / slots.size(), 1)});
+  for (std::size_t text = 0; count < limit && text < most_text; ++count) {
+    for (const Slot& slot : slots)
+      text += rows[count][slot.index].state() == Value::State::text ? rows[count][slot.index].text().size() : 0;
+  }
+  return std::bit_floor(count);
+}
+
+std::string repeated(const std::string& part, std::string_view separator, std::size_t count) {
+  std::string text = part;
+  for (std::size_t i = 1; i < count; ++i) text.append(separator).append(part);
+  return text;
+}
+
+class OdbcDatabase final : public Database {
+ public:
+  OdbcDatabase(const std::string& attributes, const Credentials& credentials)
+      : connection_(connect(environment_, attributes, credentials)) {
+    const std::string product =
+        has_attribute(attributes, "mloaddialect\\s*=\\s*standard") ? "" : connection_->info(SQL_DBMS_NAME);
+    if (product == "PostgreSQL") {
+      set_dialect(make_postgres_dialect(*this, false));
+    } else if (product == "SQLite") {
+      set_dialect(make_sqlite_dialect(*this, false));
+    } else if (product == "MariaDB" || connection_->info(SQL_DBMS_VER).find("MariaDB") != std::string::npos) {
+      set_dialect(make_mariadb_dialect(*this));
+    } else {
+      set_dialect(make_standard_dialect(*this, *connection_));
+    }
+  }
+
+  std::string description() const override {
+    return fmt::format("{} {} through ODBC, database {}", connection_->info(SQL_DBMS_NAME),
+                       connection_->info(SQL_DBMS_VER), connection_->info(SQL_DATABASE_NAME));
+  }
+
+  std::uint64_t run(const std::string& sql) override {
+    odbc::Statement statement(*connection_, dialect());
+    statement.execute(sql);
+    return statement.rows_changed();
+  }
+
+  void query(const std::string& sql, std::span<const Type> types, const RowSink& sink) override {
+    odbc::Statement statement(*connection_, dialect());
+    statement.execute(sql);
+    statement.read(types, sink);
+  }
+
+  // SQLite's driver would begin without the write lock.
+  void begin() override {
+    statements_.clear();
+    if (dialect().product() == Product::sqlite) {
+      execute("BEGIN IMMEDIATE");
+    } else {
+      set_autocommit(false);
+    }
+  }
+
+  void commit() override { end(SQL_COMMIT); }
+  void rollback() override { end(SQL_ROLLBACK); }
+
+  void fetch(const Table& table, std::span<const Column* const> wanted, const Match& match, Rows keys,
+             const RowSink& sink) override {
+    const std::string select = fmt::format("SELECT {} FROM {} WHERE ", select_list(dialect(), wanted, ""), table.sql);
+    const std::vector<Type> types = types_of(wanted);
+    if (match.equal.empty()) return query(select + any_of(match, 1) + std::string(dialect().for_update()), types, sink);
+    for (bool more = true; more && !keys.empty();) {
+      const std::size_t count =
+          rows_for_statement(match.equal, keys, match.equal.size() == 1 ? most_parameters : most_rows);
+      odbc::Statement& statement = prepared(select + any_of(match, count) + std::string(dialect().for_update()));
+      statement.execute(match.equal, keys.first(count));
+      more = statement.read(types, sink);
+      keys = keys.subspan(count);
+    }
+  }
+
+  std::uint64_t insert(const Table& table, const Slots& values, Rows rows) override {
+    const std::string start =
+        fmt::format("INSERT{} INTO {} ({}) VALUES ", on_conflict(), table.sql, name_list(dialect(), values));
+    const std::string row = fmt::format("({})", value_list(values, question_mark));
+    const std::size_t limit = dialect().product() == Product::standard ? 1 : most_rows;
+    return run_in_parts(values, rows, limit, [&](std::size_t count) { return start + repeated(row, ", ", count); });
+  }
+
+  std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) override {
+    const std::string sql = fmt::format("UPDATE{} {} SET {} WHERE {}", on_conflict(), table.sql,
+                                        assignment_list(dialect(), values, question_mark),
+                                        match_condition(dialect(), match, "", question_mark));
+    return run_each(table, sql, joined(values, match.equal), match, rows);
+  }
+
+  std::uint64_t erase(const Table& table, const Match& match, Rows rows) override {
+    const std::string start = fmt::format("DELETE FROM {} WHERE ", table.sql);
+    if (table.located_by_value) return run_each(table, start + any_of(match, 1), match.equal, match, rows);
+    return run_in_parts(match.equal, rows, most_rows, [&](std::size_t count) { return start + any_of(match, count); });
+  }
+
+ private:
+  std::string_view on_conflict() const { return dialect().product() == Product::sqlite ? " OR ABORT" : ""; }
+
+  // A condition that matches any of `count` rows of parameters.
+  std::string any_of(const Match& match, std::size_t count) const {
+    if (match.equal.size() != 1 || !match.null.empty()) {
+      return repeated("(" + match_condition(dialect(), match, "", question_mark) + ")", " OR ", count);
+    }
+    const Slot& slot = match.equal.front();
+    return fmt::format("{} IN ({})", matched_column(dialect(), match, slot, ""),
+                       repeated(matched_value(dialect(), match, slot, "?"), ", ", count));
+  }
+
+  odbc::Statement& prepared(const std::string& sql) {
+    if (const auto found = statements_.find(sql); found != statements_.end()) return *found->second;
+    auto statement = std::make_unique<odbc::Statement>(*connection_, dialect());
+    statement->prepare(sql);
+    return *statements_.emplace(sql, std::move(statement)).first->second;
+  }
+
+  std::uint64_t run_in_parts(const Slots& slots, Rows rows, std::size_t limit,
+                             const std::function<std::string(std::size_t)>& sql_for) {
+    std::uint64_t changed = 0;
+    odbc::Statement* statement = nullptr;
+    for (std::size_t prepared_for = 0; !rows.empty();) {
+      const std::size_t count = slots.empty() ? 1 : rows_for_statement(slots, rows, limit);
+      if (count != std::exchange(prepared_for, count)) statement = &prepared(sql_for(count));
+      statement->execute(slots, rows.first(count));
+      changed += statement->rows_changed();
+      rows = rows.subspan(count);
+    }
+    return changed;
+  }
+
+  std::uint64_t run_each(const Table& table, std::string sql, const Slots& slots, const Match& match, Rows rows) {
+    if (table.located_by_value) sql += dialect().one_row_only();
+    const bool hits_all_copies = table.located_by_value && dialect().one_row_only().empty();
+    return run_in_parts(slots, hits_all_copies ? distinct_rows(match, rows) : rows, 1,
+                        [&sql](std::size_t) { return sql; });
+  }
+
+  void set_autocommit(bool on) {
+    const auto mode = static_cast<std::uintptr_t>(on ? SQL_AUTOCOMMIT_ON : SQL_AUTOCOMMIT_OFF);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): how ODBC passes integers
+    connection_->check(
+        SQLSetConnectAttrW(connection_->get(), SQL_ATTR_AUTOCOMMIT, reinterpret_cast<SQLPOINTER>(mode), 0), &dialect());
+  }
+
+  void end(SQLSMALLINT completion) {
+    statements_.clear();
+    if (dialect().product() == Product::sqlite) {
+      execute(completion == SQL_COMMIT ? "COMMIT" : "ROLLBACK");
+      return;
+    }
+    connection_->check(SQLEndTran(SQL_HANDLE_DBC, connection_->get(), completion), &dialect());
+    set_autocommit(true);
+  }
+
+  odbc::Environment environment_;
+  std::unique_ptr<odbc::Connection> connection_;
+  std::unordered_map<std::string, std::unique_ptr<odbc::Statement>> statements_;
+};
+
+}  // namespace
+
+std::unique_ptr<Database> open_odbc(const std::string& connection_string, const Credentials& credentials) {
+  return std::make_unique<OdbcDatabase>(connection_string, credentials);
+}
+
+std::optional<std::string> find_data_source(std::string_view name) {
+  const odbc::Environment environment;
+  std::array<SQLCHAR, 256> found{};
+  for (SQLUSMALLINT direction = SQL_FETCH_FIRST; SQL_SUCCEEDED(
+           SQLDataSources(environment.get(), direction, found.data(), found.size(), nullptr, nullptr, 0, nullptr));
+       direction = SQL_FETCH_NEXT) {
+    const std::string source = reinterpret_cast<const char*>(found.data());
+    if (same_name(source, name)) return source;
+  }
+  return std::nullopt;
+}
+
+}  // namespace mload

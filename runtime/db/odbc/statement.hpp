@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/db/odbc/handles.hpp"
+#include "runtime/value/arena.hpp"
+
+namespace mload::odbc {
+
+// A statement handle, with the buffers of its parameters and results.
+class Statement : public Handle {
+ public:
+  Statement(const Connection& connection, const Dialect& dialect);
+
+  void prepare(const std::string& sql);
+  // Binds the slots of each row in turn, and executes what was prepared.
+  void execute(const Slots& slots, Rows rows);
+  void execute(const std::string& sql);
+
+  std::uint64_t rows_changed() const;
+  // Returns false if the sink stopped early.
+  bool read(std::span<const Type> types, const RowSink& sink);
+
+  SQLRETURN check(SQLRETURN status) const { return Handle::check(status, &dialect_); }
+
+ private:
+  void bind(SQLUSMALLINT number, const Value& value, const Type& type);
+  template <typename Number>
+  void bind_number(SQLUSMALLINT number, Number value);
+  void bind_bytes(SQLUSMALLINT number, SQLSMALLINT c_type, SQLSMALLINT sql_type, std::string_view bytes);
+  Value read_value(SQLUSMALLINT column, const Type& type);
+
+  const Dialect& dialect_;
+  Arena arena_{0};
+  std::vector<SQLLEN> lengths_;
+  std::vector<std::uint64_t> numbers_;
+  std::string scratch_;
+};
+
+}  // namespace mload::odbc

@@ -1,0 +1,275 @@
+#include "runtime/db/postgres/postgres_database.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <libpq-fe.h>
+
+#include <array>
+#include <cstdlib>
+#include <unordered_map>
+
+#include "runtime/db/postgres/postgres_dialect.hpp"
+#include "runtime/db/postgres/wire_format.hpp"
+#include "runtime/db/row_sql.hpp"
+#include "runtime/value/canonical.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload {
+namespace {
+
+using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
+
+constexpr std::size_t copy_piece_size = 32 << 10;
+
+bool names_a_user(const std::string& url) {
+  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(PQconninfoParse(url.c_str(), nullptr),
+                                                                             PQconninfoFree);
+  for (const PQconninfoOption* option = options.get(); option != nullptr && option->keyword != nullptr; ++option) {
+    if (std::string_view(option->keyword) == "user") return option->val != nullptr;
+  }
+  return false;
+}
+
+// How the rows of one statement are passed: one row as plain parameters, or several as one array for each slot.
+class Parameters {
+ public:
+  Parameters(const Slots& slots, Rows rows) : single_(rows.size() == 1 || slots.empty()) {
+    std::vector<std::string> arrays;
+    std::vector<std::string> names;
+    texts_.reserve(slots.size());
+    for (const Slot& slot : slots) {
+      std::string& text = texts_.emplace_back(single_ ? "" : array_parameter(slot, rows));
+      const Value& first = rows.front()[slot.index];
+      if (single_ && first.is_present()) append_parameter(text, first, slot.column->type);
+      pointers_.push_back(single_ && !first.is_present() ? nullptr : text.c_str());
+      arrays.push_back(fmt::format("${}::{}[]", texts_.size(), is_opaque(slot) ? "text" : slot.column->declared));
+      names.push_back(fmt::format("c{}", texts_.size()));
+    }
+    source_ = fmt::format("unnest({}) v ({})", fmt::join(arrays, ", "), fmt::join(names, ", "));
+  }
+
+  bool single() const { return single_; }
+  const std::string& source() const { return source_; }
+  const std::vector<const char*>& pointers() const { return pointers_; }
+
+  // Spells the slots' values in turn, from the one after `skipped`.
+  ValueSql values(std::size_t skipped = 0) const {
+    return [single = single_, next = skipped](const Slot& slot) mutable {
+      if (single) return fmt::format("${}", ++next);
+      return fmt::format("v.c{}{}", ++next, is_opaque(slot) ? "::" + slot.column->declared : "");
+    };
+  }
+
+ private:
+  // Such a type may itself be an array, so it travels as text and is cast afterwards.
+  static bool is_opaque(const Slot& slot) { return slot.column->type.kind == Kind::opaque; }
+
+  bool single_;
+  std::vector<std::string> texts_;
+  std::vector<const char*> pointers_;
+  std::string source_;
+};
+
+class PostgresDatabase final : public Database {
+ public:
+  PostgresDatabase(const std::string& url, const Credentials& credentials) {
+    const bool logs_on = !credentials.user.empty() && !names_a_user(url);
+    const std::string user = logs_on ? to_lower(credentials.user) : "";
+    const char* timeout = std::getenv("PGCONNECT_TIMEOUT");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
+    // What the URL says overrides the keywords before it.
+    const std::array<const char*, 7> keywords{
+        "connect_timeout", "fallback_application_name", "user", "password", "dbname", "client_encoding"};
+    const std::array<const char*, 7> values{timeout == nullptr ? "10" : timeout,         "mload",     user.c_str(),
+                                            logs_on ? credentials.password.c_str() : "", url.c_str(), "UTF8"};
+    connection_.reset(PQconnectdbParams(keywords.data(), values.data(), 1));
+    if (PQstatus(connection()) != CONNECTION_OK) {
+      const bool refused = PQconnectionUsedPassword(connection()) != 0 || PQconnectionNeedsPassword(connection()) != 0;
+      throw DatabaseError(refused ? Fault::bad_logon : Fault::database_failure, connection_message());
+    }
+    PQsetNoticeProcessor(connection(), [](void*, const char*) {}, nullptr);
+    set_dialect(make_postgres_dialect(*this, true));
+  }
+
+  std::string description() const override {
+    return fmt::format("PostgreSQL {}, database {} on {}:{} as {}", PQserverVersion(connection()) / 10000,
+                       PQdb(connection()), PQhost(connection()), PQport(connection()), PQuser(connection()));
+  }
+
+  std::uint64_t run(const std::string& sql) override {
+    check_sent(PQsendQuery(connection(), sql.c_str()));
+    return finish();
+  }
+
+  void query(const std::string& sql, std::span<const Type> types, const RowSink& sink) override {
+    check_sent(PQsendQuery(connection(), sql.c_str()));
+    read(types, sink);
+  }
+
+  // A statement keeps its parameter types, and the table may have been replaced since it was prepared.
+  void begin() override {
+    execute(prepared_.empty() ? "BEGIN" : "DEALLOCATE ALL; BEGIN");
+    prepared_.clear();
+  }
+
+  // COMMIT of a failed transaction "succeeds" by rolling back.
+  void commit() override {
+    if (PQtransactionStatus(connection()) == PQTRANS_INERROR)
+      throw DatabaseError(Fault::database_failure, "the transaction has failed");
+    Database::commit();
+  }
+
+  void fetch(const Table& table, std::span<const Column* const> wanted, const Match& match, Rows keys,
+             const RowSink& sink) override {
+    const Parameters parameters(match.equal, keys);
+    const std::string condition = parameters.single() ? match_condition(dialect(), match, "t.", parameters.values())
+                                                      : bulk_condition(match, parameters);
+    send(fmt::format("SELECT {} FROM {} t WHERE {}", select_list(dialect(), wanted, "t."), table.sql, condition),
+         parameters);
+    read(types_of(wanted), sink);
+  }
+
+  std::uint64_t insert(const Table& table, const Slots& values, Rows rows) override {
+    const std::string target = fmt::format("{} ({})", table.sql, name_list(dialect(), values));
+    if (table.takes_bulk_copy && rows.size() > 1) return copy(target, values, rows);
+    const Parameters parameters(values, rows);
+    const std::string list = value_list(values, parameters.values());
+    send(parameters.single() ? fmt::format("INSERT INTO {} VALUES ({})", target, list)
+                             : fmt::format("INSERT INTO {} SELECT {} FROM {}", target, list, parameters.source()),
+         parameters);
+    return finish();
+  }
+
+  std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) override {
+    const Parameters parameters(joined(values, match.equal), rows);
+    send(
+        fmt::format("UPDATE {} t SET {}{} WHERE {}", table.sql, assignment_list(dialect(), values, parameters.values()),
+                    parameters.single() ? "" : " FROM " + parameters.source(),
+                    match_condition(dialect(), match, "t.", parameters.values(values.size()))),
+        parameters);
+    return finish();
+  }
+
+  std::uint64_t erase(const Table& table, const Match& match, Rows rows) override {
+    const Parameters parameters(match.equal, rows);
+    const std::string condition = parameters.single() ? match_condition(dialect(), match, "t.", parameters.values())
+                                                      : bulk_condition(match, parameters);
+    send(fmt::format("DELETE FROM {} t WHERE {}", table.sql, condition), parameters);
+    return finish();
+  }
+
+ private:
+  PGconn* connection() const { return connection_.get(); }
+
+  std::string connection_message() const {
+    std::string message = PQerrorMessage(connection());
+    return std::string(strip(message, "\n", false, true));
+  }
+
+  void check_sent(int status) const {
+    if (status != 1) throw DatabaseError(Fault::database_failure, connection_message());
+  }
+
+  // = ANY walks the index once, where a join would start again for each key.
+  std::string bulk_condition(const Match& match, const Parameters& parameters) const {
+    const Column& first = *match.equal.front().column;
+    if (match.equal.size() == 1 && match.null.empty() && first.equality == Equality::plain) {
+      return fmt::format("t.{} = ANY ($1::{}[])", dialect().quote(first.name), first.declared);
+    }
+    return membership_condition(dialect(), match, parameters.source(), parameters.values());
+  }
+
+  // Statements of one row come by the million, so they are prepared. Batches are planned for their own size.
+  void send(const std::string& sql, const Parameters& parameters) {
+    const auto count = static_cast<int>(parameters.pointers().size());
+    if (!parameters.single()) {
+      return check_sent(PQsendQueryParams(connection(), sql.c_str(), count, nullptr, parameters.pointers().data(),
+                                          nullptr, nullptr, 0));
+    }
+    auto found = prepared_.find(sql);
+    if (found == prepared_.end()) {
+      const std::string name = fmt::format("mload_{}", ++statements_prepared_);
+      check_sent(PQsendPrepare(connection(), name.c_str(), sql.c_str(), 0, nullptr));
+      finish();
+      found = prepared_.emplace(sql, name).first;
+    }
+    check_sent(PQsendQueryPrepared(connection(), found->second.c_str(), count, parameters.pointers().data(), nullptr,
+                                   nullptr, 0));
+  }
+
+  // Passes each result to `take`. The first error is thrown only after the last result, to leave the connection free.
+  template <typename Take>
+  void drain(const Take& take) {
+    std::exception_ptr failure;
+    while (const Result result{PQgetResult(connection()), PQclear}) {
+      try {
+        if (PQresultStatus(result.get()) == PGRES_FATAL_ERROR) fail(result.get());
+        if (!failure) take(result.get());
+      } catch (const std::exception&) {
+        if (!failure) failure = std::current_exception();
+      }
+      if (PQresultStatus(result.get()) == PGRES_COPY_IN) break;
+    }
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  // The server's DETAIL quotes the row, and so is left out.
+  [[noreturn]] void fail(const PGresult* result) const {
+    const char* state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    const char* primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    const std::string message = primary == nullptr ? connection_message() : primary;
+    throw DatabaseError(dialect().classify(state == nullptr ? "" : state, 0, message), message);
+  }
+
+  std::uint64_t finish() {
+    std::uint64_t changed = 0;
+    drain([&changed](PGresult* result) { changed = std::strtoull(PQcmdTuples(result), nullptr, 10); });
+    return changed;
+  }
+
+  void read(std::span<const Type> types, const RowSink& sink) {
+    PQsetSingleRowMode(connection());
+    std::vector<Value> values(types.size());
+    bool wanted = true;
+    drain([&](PGresult* result) {
+      for (int row = 0; wanted && row < PQntuples(result); ++row) {
+        arena_.reset();
+        for (int i = 0; i < std::ssize(values); ++i) {
+          const std::string_view text(PQgetvalue(result, row, i),
+                                      static_cast<std::size_t>(PQgetlength(result, row, i)));
+          const auto column = static_cast<std::size_t>(i);
+          values[column] = PQgetisnull(result, row, i) != 0 ? Value() : read_canonical(text, types[column], arena_);
+        }
+        wanted = sink(values);
+      }
+    });
+  }
+
+  // Small pieces keep the server busy while the next is encoded.
+  std::uint64_t copy(const std::string& target, const Slots& values, Rows rows) {
+    const bool binary = can_copy_binary(values);
+    execute(fmt::format("COPY {} FROM STDIN{}", target, binary ? " (FORMAT binary)" : ""));
+    std::string piece(binary ? binary_copy_header : "");
+    for (const Row& row : rows) {
+      (binary ? append_binary_row : append_text_row)(piece, values, row);
+      if (binary && &row == &rows.back()) piece += binary_copy_trailer;
+      if (piece.size() < copy_piece_size && &row != &rows.back()) continue;
+      if (PQputCopyData(connection(), piece.data(), static_cast<int>(piece.size())) != 1) break;  // finish() says why
+      piece.clear();
+    }
+    PQputCopyEnd(connection(), nullptr);
+    return finish();
+  }
+
+  std::unique_ptr<PGconn, decltype(&PQfinish)> connection_{nullptr, PQfinish};
+  std::unordered_map<std::string, std::string> prepared_;
+  std::size_t statements_prepared_ = 0;
+  Arena arena_;
+};
+
+}  // namespace
+
+std::unique_ptr<Database> open_postgres(const std::string& url, const Credentials& credentials) {
+  return std::make_unique<PostgresDatabase>(url, credentials);
+}
+
+}  // namespace mload

@@ -1,0 +1,163 @@
+#include "runtime/db/sqlite/sqlite_database.hpp"
+
+#include <fmt/format.h>
+#include <sqlite3.h>
+
+#include <thread>
+#include <unordered_map>
+
+#include "runtime/db/row_sql.hpp"
+#include "runtime/db/sqlite/row_table.hpp"
+#include "runtime/db/sqlite/sqlite_dialect.hpp"
+#include "runtime/db/sqlite/sqlite_values.hpp"
+
+namespace mload {
+namespace {
+
+using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
+
+// Names the columns of a RowTable in turn.
+ValueSql row_table_columns() {
+  return [next = 0](const Slot&) mutable { return fmt::format("v.c{}", next++); };
+}
+
+class SqliteDatabase final : public Database {
+ public:
+  explicit SqliteDatabase(const std::string& path) : path_(path) {
+    if (path.empty()) throw JobError("the URL sqlite: names no file", "write sqlite:PATH");
+    sqlite3* handle = nullptr;
+    const int status = sqlite3_open_v2(path.c_str(), &handle,
+                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+    connection_.reset(handle);
+    if (status != SQLITE_OK)
+      throw DatabaseError(Fault::database_failure, fmt::format("'{}': {}", path, sqlite3_errmsg(handle)));
+    sqlite3_busy_handler(
+        handle, [](void* self, int tries) { return static_cast<SqliteDatabase*>(self)->keep_waiting(tries); }, this);
+    set_dialect(make_sqlite_dialect(*this, true));
+  }
+
+  std::string description() const override { return fmt::format("SQLite {}, file {}", sqlite3_libversion(), path_); }
+
+  std::uint64_t run(const std::string& sql) override { return finish(prepare(sql).get()); }
+
+  void query(const std::string& sql, std::span<const Type> types, const RowSink& sink) override {
+    read(prepare(sql).get(), types, sink);
+  }
+
+  void begin() override { execute("BEGIN IMMEDIATE"); }
+
+  void fetch(const Table& table, std::span<const Column* const> wanted, const Match& match, Rows keys,
+             const RowSink& sink) override {
+    std::string sql = fmt::format("SELECT {} FROM ", select_list(dialect(), wanted, "t."));
+    const std::string source = match.equal.empty() ? "" : rows_.show(connection_.get(), match.equal, keys) + " v";
+    // Without an index, one pass over the table is cheapest.
+    if (match.indexed && !source.empty()) {
+      sql += fmt::format("{} CROSS JOIN {} t ON {}", source, table.sql,
+                         match_condition(dialect(), match, "t.", row_table_columns()));
+    } else {
+      sql +=
+          fmt::format("{} t WHERE {}", table.sql, membership_condition(dialect(), match, source, row_table_columns()));
+    }
+    read(cached(sql), types_of(wanted), sink);
+  }
+
+  std::uint64_t insert(const Table& table, const Slots& values, Rows rows) override {
+    // OR ABORT overrides a table's own ON CONFLICT, which could replace or drop rows unseen.
+    return finish(cached(fmt::format("INSERT OR ABORT INTO {} ({}) SELECT * FROM {}", table.sql,
+                                     name_list(dialect(), values), rows_.show(connection_.get(), values, rows))));
+  }
+
+  std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) override {
+    const std::string sql =
+        fmt::format("UPDATE OR ABORT {} SET {} WHERE {}", table.sql, assignment_list(dialect(), values, question_mark),
+                    match_condition(dialect(), match, "", question_mark));
+    return run_each(sql, joined(values, match.equal), table.located_by_value ? distinct_rows(match, rows) : rows);
+  }
+
+  std::uint64_t erase(const Table& table, const Match& match, Rows rows) override {
+    return run_each(
+        fmt::format("DELETE FROM {} WHERE {}", table.sql, match_condition(dialect(), match, "", question_mark)),
+        match.equal, rows);
+  }
+
+ private:
+  struct ResetOnExit {
+    sqlite3_stmt* statement;
+    ~ResetOnExit() { sqlite3_reset(statement); }
+  };
+
+  int keep_waiting(int tries) const {
+    using namespace std::chrono_literals;
+    constexpr auto pause = 10ms;
+    if (pause * tries >= std::max<std::chrono::milliseconds>(patience().limit, 2s)) return 0;
+    if (pause * tries == 1s) patience().on_wait();
+    std::this_thread::sleep_for(pause);
+    return 1;
+  }
+
+  [[noreturn]] void fail() const {
+    const std::string message = sqlite3_errmsg(connection_.get());
+    throw DatabaseError(dialect().classify("", sqlite3_errcode(connection_.get()), message), message);
+  }
+
+  Statement prepare(const std::string& sql) {
+    sqlite3_stmt* statement = nullptr;
+    if (sqlite3_prepare_v2(connection_.get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK) fail();
+    return {statement, sqlite3_finalize};
+  }
+
+  sqlite3_stmt* cached(const std::string& sql) {
+    auto found = statements_.find(sql);
+    if (found == statements_.end()) found = statements_.emplace(sql, prepare(sql)).first;
+    return found->second.get();
+  }
+
+  bool step(sqlite3_stmt* statement) const {
+    const int status = sqlite3_step(statement);
+    if (status != SQLITE_ROW && status != SQLITE_DONE) fail();
+    return status == SQLITE_ROW;
+  }
+
+  std::uint64_t finish(sqlite3_stmt* statement) {
+    const ResetOnExit reset{statement};
+    while (step(statement)) {
+    }
+    return static_cast<std::uint64_t>(sqlite3_changes64(connection_.get()));
+  }
+
+  std::uint64_t run_each(const std::string& sql, const Slots& slots, Rows rows) {
+    sqlite3_stmt* statement = cached(sql);
+    std::uint64_t changed = 0;
+    for (const Row row : rows) {
+      int parameter = 0;
+      for (const Slot& slot : slots)
+        bind_value(statement, ++parameter, row[slot.index], slot.column->type, rows_.scratch);
+      changed += finish(statement);
+    }
+    return changed;
+  }
+
+  void read(sqlite3_stmt* statement, std::span<const Type> types, const RowSink& sink) {
+    const ResetOnExit reset{statement};
+    std::vector<Value> values(types.size());
+    while (step(statement)) {
+      arena_.reset();
+      for (std::size_t i = 0; i < types.size(); ++i) {
+        values[i] = read_value(sqlite3_column_value(statement, static_cast<int>(i)), types[i], arena_);
+      }
+      if (!sink(values)) return;
+    }
+  }
+
+  std::string path_;
+  RowTable rows_;
+  Arena arena_;
+  std::unique_ptr<sqlite3, decltype(&sqlite3_close)> connection_{nullptr, sqlite3_close};
+  std::unordered_map<std::string, Statement> statements_;
+};
+
+}  // namespace
+
+std::unique_ptr<Database> open_sqlite(const std::string& path) { return std::make_unique<SqliteDatabase>(path); }
+
+}  // namespace mload

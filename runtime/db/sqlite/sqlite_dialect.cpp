@@ -1,0 +1,358 @@
+#include "runtime/db/sqlite/sqlite_dialect.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "runtime/db/sqlite/sql_functions.hpp"
+#include "runtime/db/type_names.hpp"
+#include "runtime/file_descriptor.hpp"
+#include "runtime/record/fingerprint.hpp"
+#include "runtime/value/calendar.hpp"
+#include "runtime/value/canonical.hpp"
+#include "runtime/value/decimal.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload {
+namespace {
+
+constexpr int digits_in_double = 15;
+
+Type text_type(const TypeName& name) {
+  const bool fixed = !name.has("var") && !name.numbers.empty() && !name.has("text") && !name.has("clob");
+  return {.kind = fixed ? Kind::character : Kind::varchar,
+          .length = name.number(0, unlimited_length),
+          .case_specific = true,
+          .pad_specific = true};
+}
+
+Type exact_type(const TypeName& name) {
+  const bool stated = !name.numbers.empty() && name.numbers[0] <= max_precision && name.number(1, 0) >= 0 &&
+                      name.number(1, 0) <= name.numbers[0];
+  Type type = stated ? Type::decimal(name.numbers[0], name.number(1, 0)) : Type::number();
+  type.held_as_double = !name.has("blob") && !name.has("text") && type.precision > digits_in_double;
+  return type;
+}
+
+// SQLite's types are only names, so this goes by what their authors mean.
+Type read_type(const TypeName& name) {
+  if (name.has("decimal") || name.has("numeric") || name.has("number") || name.words == "dec") return exact_type(name);
+  if (name.has("char") || name.has("clob") || name.has("text")) return text_type(name);
+  if (name.words == "byteint" || name.words == "smallint")
+    return Type::of(name.words == "byteint" ? Kind::byteint : Kind::smallint);
+  if (name.has("int") && !name.has("interval") && !name.has("point")) return Type::of(Kind::bigint);
+  if (name.has("real") || name.has("floa") || name.has("doub")) return Type::of(Kind::floating);
+  if (name.has("blob") || name.has("byte") || name.has("binary"))
+    return Type::text(Kind::varbyte, name.number(0, unlimited_length));
+  if (name.words == "date") return Type::of(Kind::date);
+  if (name.has("time")) {
+    const Kind kind = name.has("stamp") || name.has("date") ? Kind::timestamp : Kind::time;
+    Type type = Type::clock(kind, std::clamp(name.number(0, max_second_digits), 0, max_second_digits),
+                            name.has("with time zone") || name.has("tz"));
+    type.short_fraction = name.numbers.empty();
+    return type;
+  }
+  return {.kind = Kind::opaque, .length = unlimited_length, .case_specific = true, .pad_specific = true};
+}
+
+// Whether a CREATE statement has the keyword. It may err towards yes, which only costs speed.
+bool mentions(const std::string& lower_sql, std::string_view keyword) {
+  const auto is_word = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '"'; };
+  for (std::size_t at = lower_sql.find(keyword); at != std::string::npos; at = lower_sql.find(keyword, at + 1)) {
+    if (!is_word(lower_sql[at - 1]) && !is_word(lower_sql[at + keyword.size()])) return true;
+  }
+  return false;
+}
+
+class SqliteDialect final : public Dialect {
+ public:
+  SqliteDialect(Database& database, bool embedded) : Dialect(database), embedded_(embedded) {}
+
+  Product product() const override { return Product::sqlite; }
+  bool commits_ddl() const override { return false; }
+  bool folds_all_letters() const override { return false; }
+  bool has_schema(const std::string& /*schema*/) override { return true; }
+  void create_schema(const std::string& /*schema*/) override {}
+  void analyze(const Table& table) override { database_.execute("ANALYZE " + table.sql); }
+
+  void start_session() override {
+    if (database_.ask("PRAGMA page_count", 1).at(0).at(0) == "0") {
+      database_.execute("PRAGMA page_size = 16384");
+      database_.ask("PRAGMA journal_mode = WAL", 1);
+    }
+    database_.execute("PRAGMA foreign_keys = ON");
+    database_.execute("PRAGMA legacy_alter_table = ON");  // views keep to the name, not to the table
+    database_.execute("PRAGMA cache_size = -16384");
+  }
+
+  Fault classify(std::string_view /*sql_state*/, int native_code, std::string_view message) const override {
+    static constexpr std::pair<std::string_view, Fault> by_message[]{
+        {"UNIQUE constraint", Fault::unique_key}, {"NOT NULL constraint", Fault::null_value},
+        {"CHECK constraint", Fault::check},       {"FOREIGN KEY constraint", Fault::foreign_key},
+        {"no such table", Fault::no_such_table},  {"no such column", Fault::no_such_column},
+        {"already exists", Fault::table_exists},  {"integer overflow", Fault::overflow}};
+    static const std::map<int, Fault> by_code{
+        {3, Fault::no_privilege}, {5, Fault::lock_timeout},  {6, Fault::lock_timeout}, {8, Fault::no_privilege},
+        {13, Fault::no_room},     {18, Fault::row_too_long}, {19, Fault::refused},     {20, Fault::refused}};
+    if (const std::optional<Fault> fault = evaluator_fault(message)) return *fault;
+    for (const auto& [text, fault] : by_message) {
+      if (message.find(text) != std::string_view::npos) return fault;
+    }
+    const auto found = by_code.find(native_code & 0xFF);
+    return found == by_code.end() ? Fault::database_failure : found->second;
+  }
+
+  // One file holds every database, so that a task is atomic: db.t is the table "db.t".
+  std::string new_table_name(const TableName& name) override { return quote(flat_name(name)); }
+
+  std::optional<Table> describe(const TableName& name) override {
+    const auto objects = database_.ask(fmt::format("SELECT type, tbl_name, sql, temporary FROM (SELECT *, 0 AS "
+                                                   "temporary FROM sqlite_master UNION ALL SELECT *, 1 FROM "
+                                                   "sqlite_temp_master) WHERE tbl_name = {} COLLATE NOCASE ORDER BY "
+                                                   "type IN ('table', 'view') DESC, temporary DESC",
+                                                   string_literal(flat_name(name))),
+                                       4);
+    if (objects.empty()) return std::nullopt;
+    const std::string& stored_name = objects[0][1];
+    Table table{.name = name,
+                .sql = quote(stored_name),
+                .is_view = objects[0][0] == "view",
+                .is_temporary = objects[0][3] == "1"};
+    for (const auto& object : objects) {
+      table.has_triggers |= object[0] == "trigger";
+      if (std::string rules = decode_rules(object[2]); !rules.empty()) table.rules = std::move(rules);
+    }
+    if (table.is_view && !table.rules.empty()) return table;
+    std::string definition = to_lower(objects[0][2]);
+    definition.resize(std::min(definition.find("/* mload rules"), definition.size()));
+    table.has_row_checks = mentions(definition, "check") || mentions(definition, "strict");
+    if (definition.starts_with("create virtual")) table.has_triggers = true;
+
+    const std::string literal = string_literal(stored_name);
+    const std::vector<std::string> primary_key = read_columns(table, literal, mentions(definition, "collate"));
+    const bool has_rowid = !table.is_view && !mentions(definition, "without");
+    if (!read_indexes(table, literal) && primary_key.size() == 1) make_rowid_alias(table, primary_key.front());
+    read_foreign_keys(table, literal);
+    choose_locator(table, has_rowid);
+    return table;
+  }
+
+  std::vector<TableName> tables_with_column(const std::string& column) override {
+    std::vector<TableName> names;
+    for (const auto& row : database_.ask(
+             fmt::format("SELECT m.name FROM sqlite_master m, pragma_table_info(m.name) c WHERE m.type = 'table' "
+                         "AND c.name = {} ORDER BY 1",
+                         string_literal(column)),
+             1)) {
+      names.push_back({.name = row[0], .shown = row[0]});
+    }
+    return names;
+  }
+
+  // The name decides the affinity, and BLOB's is to convert nothing.
+  std::string column_type(const Type& type) const override {
+    if (type.kind == Kind::interval || type.kind == Kind::period) return "TEXT";
+    if (type.is_bytes()) return "BLOB";
+    if (type.is_exact() && type.precision > digits_in_double) return "BLOB " + to_string(type);
+    if (type.zoned) return fmt::format("{}TZ({})", type.kind == Kind::time ? "TIME" : "TIMESTAMP", type.scale);
+    return type.is_text() && type.length == unlimited_length ? "TEXT" : to_string(type);
+  }
+
+  std::string literal(const Value& value, const Type& type) const override {
+    if (!value.is_present() || !type.is_exact()) return Dialect::literal(value, type);
+    const auto number = sqlite_number(value);
+    if (const auto* integer = std::get_if<std::int64_t>(&number)) return std::to_string(*integer);
+    return number.index() == 0 ? string_literal(to_canonical(value, type)) : to_canonical(value, type);
+  }
+
+  // The ODBC driver passes doubles on as text of 15 digits.
+  std::string readable(const std::string& sql, const Type& type) const override {
+    return embedded_ || type.kind != Kind::floating ? sql : fmt::format("nullif(quote({}), 'NULL')", sql);
+  }
+
+  // An index of no rows carries the rules of a table that mload did not create, or has altered.
+  void store_rules(const Table& table) override {
+    for (const auto& [name, columns] : table.index_names) {
+      if (name.starts_with("mload_rules")) drop_index(table, name);
+    }
+    database_.execute(fmt::format("CREATE INDEX mload_rules_{} ON {} (0 + 0 /* {} */) WHERE 0", random_suffix(),
+                                  table.sql, encode_rules(table.rules)));
+  }
+
+  void create_view(const TableName& name, const std::vector<std::string>& columns, const std::string& query,
+                   const std::string& rules) override {
+    Dialect::create_view(name, columns, fmt::format("/* {} */ {}", encode_rules(rules), query), rules);
+  }
+
+  // SQLite's types are only names, and the rules say what the column is now.
+  void change_type(const Table& /*table*/, const Column& /*column*/) override {}
+
+  void rename(const Table& table, const TableName& to) override {
+    if (!table.is_view) return Dialect::rename(table, to);
+    const std::string definition =
+        database_.ask("SELECT sql FROM sqlite_master WHERE name = " + string_literal(unquoted(table)), 1).at(0).at(0);
+    const std::string start = "CREATE VIEW " + table.sql;
+    if (!definition.starts_with(start))
+      throw DatabaseError(Fault::database_failure, "SQLite cannot rename a view that mload did not create");
+    drop(table);
+    database_.execute("CREATE VIEW " + new_table_name(to) + definition.substr(start.size()));
+  }
+
+  void limit_lock_wait(std::chrono::milliseconds limit) override {
+    if (!embedded_)
+      database_.ask(fmt::format("PRAGMA busy_timeout = {}", std::min<std::int64_t>(limit.count(), 1 << 30)), 1);
+  }
+
+  // A lock on one byte far beyond the end of the database file, where SQLite takes none.
+  bool claim(const std::string& name) override { return set_lock(name, F_WRLCK); }
+  void release(const std::string& name) override { set_lock(name, F_UNLCK); }
+
+ private:
+  static std::string flat_name(const TableName& name) {
+    return name.schema.empty() || same_name(name.schema, "main") ? name.name : name.schema + "." + name.name;
+  }
+
+  static std::string unquoted(const Table& table) {
+    std::string name;
+    for (std::size_t i = 1; i + 1 < table.sql.size(); i += table.sql[i] == '"' ? 2U : 1U) name += table.sql[i];
+    return name;
+  }
+
+  // Returns the columns of the primary key.
+  std::vector<std::string> read_columns(Table& table, const std::string& literal, bool has_collations) {
+    std::vector<std::string> primary_key;
+    for (const auto& row :
+         database_.ask(fmt::format("SELECT name, type, \"notnull\", dflt_value IS NOT NULL, pk, hidden FROM "
+                                   "pragma_table_xinfo({}) WHERE hidden <> 1 ORDER BY cid",
+                                   literal),
+                       6)) {
+      Column column{.name = row[0],
+                    .type = read_type(TypeName(row[1])),
+                    .nullable = row[2] == "0",
+                    .generated = row[5] == "0" ? Generated::no : Generated::computed,
+                    .has_database_default = row[3] == "1",
+                    .declared = row[1]};
+      // SQLite does not tell a column's collation, only that some column has one.
+      if (column.type.kind == Kind::opaque || (column.type.is_text() && has_collations))
+        column.equality = Equality::unknown;
+      if (row[4] != "0") primary_key.push_back(column.name);
+      table.columns.push_back(std::move(column));
+    }
+    return primary_key;
+  }
+
+  // Returns whether an index holds the primary key.
+  bool read_indexes(Table& table, const std::string& literal) {
+    bool holds_primary_key = false;
+    for (const auto& index : database_.ask(
+             fmt::format("SELECT name, \"unique\", origin, partial FROM pragma_index_list({})", literal), 4)) {
+      std::vector<std::string> names;
+      for (const auto& key :
+           database_.ask(fmt::format("SELECT name, coll FROM pragma_index_xinfo({}) WHERE key ORDER BY seqno",
+                                     string_literal(index[0])),
+                         2)) {
+        const auto column = table.find(key[0]);
+        const bool as_the_column =
+            same_name(key[1], "BINARY") || (column && table.columns[*column].equality == Equality::unknown);
+        names.push_back(as_the_column && index[3] == "0" ? key[0] : "");
+      }
+      table.add_index(index[0], names, index[1] == "1", index[2] == "pk");
+      holds_primary_key |= index[2] == "pk";
+    }
+    return holds_primary_key;
+  }
+
+  // NULL would make SQLite invent a key, so the evaluator refuses it. Leaving the column out asks for one.
+  static void make_rowid_alias(Table& table, const std::string& name) {
+    Column& column = table.columns[table.find(name).value_or(0)];
+    column.nullable = false;
+    column.has_database_default = true;
+    table.add_index("", {name}, true, true);
+  }
+
+  void read_foreign_keys(Table& table, const std::string& literal) {
+    for (const auto& row :
+         database_.ask(fmt::format("SELECT m.name, k.\"table\" FROM sqlite_master m, pragma_foreign_key_list(m.name) k "
+                                   "WHERE m.type = 'table' "
+                                   "AND m.sql LIKE '%references%' AND {} COLLATE NOCASE IN (m.name, k.\"table\")",
+                                   literal),
+                       2)) {
+      if (same_name(quote(row[0]), table.sql)) table.foreign_keys.push_back({.parent = quote(row[1])});
+      table.is_referenced |= same_name(quote(row[1]), table.sql);
+    }
+  }
+
+  static void choose_locator(Table& table, bool has_rowid) {
+    for (const char* name : {"rowid", "_rowid_", "oid"}) {
+      if (!has_rowid || table.find(name)) continue;
+      table.locator = {{.name = name, .type = Type::of(Kind::bigint)}};
+      return;
+    }
+    if (!table.locate_by_key()) table.locate_by_value();
+  }
+
+  // An identity column has to be the primary key.
+  Columns primary_key(const Table& table) const override {
+    const bool has_identity =
+        std::ranges::any_of(table.columns, [](const Column& c) { return c.generated != Generated::no; });
+    return has_identity ? Columns{} : Dialect::primary_key(table);
+  }
+
+  std::string stored_type(const Table& table, const Column& column) const override {
+    const Columns key = primary_key(table);
+    const bool is_rowid = key.size() == 1 && &table.columns[key[0]] == &column && column.type.is_integer();
+    return is_rowid || column.generated != Generated::no ? "INTEGER" : column_type(column.type);
+  }
+
+  std::string identity(const Column& /*column*/) const override { return " PRIMARY KEY AUTOINCREMENT"; }
+
+  std::string create_statement(const Table& table, const std::string& body) const override {
+    return Dialect::create_statement(
+        table, table.rules.empty() ? body : fmt::format("{} /* {} */", body, encode_rules(table.rules)));
+  }
+
+  void finish_table(const Table& table) override {
+    for (const Column& column : table.columns) {
+      if (column.generated == Generated::no) continue;
+      database_.execute(fmt::format("INSERT INTO {}sqlite_sequence VALUES ({}, {})",
+                                    table.is_temporary ? "temp." : "main.", string_literal(unquoted(table)),
+                                    column.identity_start - 1));
+    }
+  }
+
+  bool set_lock(const std::string& name, short type) {
+    if (!file_.is_open()) {
+      const std::string path =
+          database_.ask("SELECT file FROM pragma_database_list WHERE name = 'main'", 1).at(0).at(0);
+      file_ = FileDescriptor(::open(path.c_str(), O_RDWR | O_CLOEXEC));
+    }
+    const auto offset = static_cast<off_t>(std::stoull(Fingerprint::of(name).substr(0, 12), nullptr, 16) | 1ULL << 52U);
+    struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
+    return ::fcntl(file_.get(), F_OFD_SETLK, &range) == 0 || (errno != EAGAIN && errno != EACCES);
+  }
+
+  bool embedded_;
+  FileDescriptor file_;  // closing it drops SQLite's own locks, so the dialect outlives the connection
+};
+
+}  // namespace
+
+std::unique_ptr<Dialect> make_sqlite_dialect(Database& database, bool embedded) {
+  return std::make_unique<SqliteDialect>(database, embedded);
+}
+
+std::variant<std::monostate, std::int64_t, double> sqlite_number(const Value& number) {
+  if (number.scale() == 0 && number.fits_64_bits()) return number.integer();
+  if (number.fits_64_bits() && number.scale() <= 18) {
+    const auto unit = static_cast<std::int64_t>(power_of_ten(number.scale()));
+    if (number.integer() % unit == 0) return number.integer() / unit;
+  } else if (const Value shortest = without_trailing_zeros(number); shortest.scale() == 0 && shortest.fits_64_bits()) {
+    return shortest.integer();
+  }
+  if (survives_double(number)) return to_double(number);
+  return {};
+}
+
+}  // namespace mload

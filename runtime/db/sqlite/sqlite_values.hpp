@@ -1,0 +1,21 @@
+#pragma once
+
+#include <sqlite3.h>
+
+#include <string>
+
+#include "runtime/value/arena.hpp"
+#include "runtime/value/type.hpp"
+#include "runtime/value/value.hpp"
+
+// Values into and out of SQLite's four storage classes.
+namespace mload {
+
+// The value's own text must outlive its use; other text is copied from `scratch`.
+void bind_value(sqlite3_stmt* statement, int parameter, const Value& value, const Type& type, std::string& scratch);
+void return_value(sqlite3_context* context, const Value& value, const Type& type, std::string& scratch);
+
+// Text is a view of SQLite's, and lasts as long as `stored` does.
+Value read_value(sqlite3_value* stored, const Type& type, Arena& arena);
+
+}  // namespace mload

@@ -1,0 +1,68 @@
+#include "runtime/db/table.hpp"
+
+#include <algorithm>
+
+#include "runtime/value/text.hpp"
+
+namespace mload {
+
+bool includes(const Columns& all, std::size_t column) { return std::ranges::find(all, column) != all.end(); }
+
+bool includes(const Columns& all, const Columns& some) {
+  return std::ranges::all_of(some, [&all](std::size_t column) { return includes(all, column); });
+}
+
+std::optional<std::size_t> Table::find(std::string_view column_name) const {
+  // PostgreSQL lets two names differ only in case, so the exact spelling goes first.
+  auto found = std::ranges::find(columns, column_name, &Column::name);
+  if (found == columns.end()) {
+    found = std::ranges::find_if(columns, [&](const Column& column) { return same_name(column.name, column_name); });
+  }
+  return found == columns.end() ? std::nullopt : std::optional(static_cast<std::size_t>(found - columns.begin()));
+}
+
+bool Table::references(const Table& parent) const {
+  return std::ranges::any_of(foreign_keys,
+                             [&parent](const ForeignKey& key) { return same_name(key.parent, parent.sql); });
+}
+
+bool Table::has_index_on(const Columns& known) const {
+  return std::ranges::any_of(indexes, [&known](const Columns& index) { return includes(known, index.front()); });
+}
+
+void Table::add_index(const std::string& index_name, const std::vector<std::string>& column_names, bool unique,
+                      bool primary) {
+  index_names[index_name] = {};
+  if (!rules.empty() && index_name.starts_with(own_index_prefix)) return;
+  Columns key;
+  for (const std::string& column_name : column_names) {
+    if (const auto column = find(column_name)) key.push_back(*column);
+  }
+  if (key.empty() || key.size() < column_names.size()) {
+    has_cross_checks |= unique;
+    return;
+  }
+  indexes.push_back(index_names[index_name] = key);
+  if (!unique) return;
+  if (primary || primary_index.empty()) primary_index = key;
+  const auto same_columns = [&key](const UniqueKey& other) {
+    return includes(other.columns, key) && includes(key, other.columns);
+  };
+  if (std::ranges::none_of(unique_keys, same_columns)) unique_keys.push_back({.columns = key, .is_native = true});
+}
+
+bool Table::locate_by_key() {
+  for (const UniqueKey& key : unique_keys) {
+    if (std::ranges::any_of(key.columns, [this](std::size_t column) { return columns[column].nullable; })) continue;
+    for (const std::size_t column : key.columns) locator.push_back(columns[column]);
+    return true;
+  }
+  return false;
+}
+
+void Table::locate_by_value() {
+  locator = columns;
+  located_by_value = true;
+}
+
+}  // namespace mload
