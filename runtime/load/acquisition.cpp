@@ -1,0 +1,192 @@
+#include "runtime/load/acquisition.hpp"
+#include "runtime/job_error.hpp"
+#include "runtime/load/change.hpp"
+#include "runtime/load/parameters.hpp"
+#include "runtime/value/key.hpp"
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+namespace mload {
+
+// Workers take turns to read a block, convert it at leisure, and hand the results over in input order.
+class Acquisition::Pipeline {
+ public:
+  Pipeline(Acquisition& owner, std::size_t number, const AcquisitionEvents& events)
+      : owner_(owner),
+        number_(number),
+        import_(owner.plan_.imports[number]),
+        events_(events),
+        reader_(import_.name, import_.open(), import_.format, import_.layout, owner.resources_.block_size()) {}
+
+  void run() {
+    work(true);
+    helpers_.clear();
+    if (failure_) std::rethrow_exception(failure_);
+    if (owner_.outcome_.reached_error_limit) return;
+    reader_.drain();
+    owner_.outcome_.fingerprints.push_back(reader_.fingerprint());
+  }
+
+ private:
+  struct Turn {
+    std::uint64_t ticket;
+    std::uint64_t bytes_read;
+    std::exception_ptr failure;
+  };
+
+  void work(bool leads) {
+    try {
+      Converter converter(owner_.plan_, owner_.streams_, import_, reader_.format());
+      Block block;
+      while (const std::optional<Turn> turn = read_block(block)) {
+        // A file of one block is done before a thread could start.
+        while (leads && turn->ticket > 0 && helpers_.size() + 1 < owner_.resources_.threads) {
+          helpers_.emplace_back([this] { work(false); });
+        }
+        hand_over(turn->failure ? Converted{.failure = turn->failure} : converter.convert(block), *turn);
+      }
+    } catch (const std::exception&) {
+      const std::scoped_lock lock(hand_over_mutex_);
+      if (!failure_) failure_ = std::current_exception();
+      stopped_ = true;
+    }
+    handed_over_.notify_all();
+  }
+
+  std::optional<Turn> read_block(Block& block) {
+    const std::scoped_lock lock(read_mutex_);
+    if (stopped_ || read_enough_) return std::nullopt;
+    try {
+      if (!reader_.next(block)) return std::nullopt;
+    } catch (const JobError&) {
+      read_enough_ = true;
+      return Turn{tickets_++, reader_.bytes_read(), std::current_exception()};
+    }
+    read_enough_ = block.first_number + block.records.size() > import_.last_record;
+    return Turn{tickets_++, reader_.bytes_read(), nullptr};
+  }
+
+  void hand_over(Converted converted, const Turn& turn) {
+    std::unique_lock lock(hand_over_mutex_);
+    handed_over_.wait(lock, [&] { return stopped_ || next_ticket_ == turn.ticket; });
+    if (stopped_) return;
+    stopped_ = !owner_.take(std::move(converted), number_, events_);
+    events_.progressed(owner_.outcome_.imports[number_].considered, turn.bytes_read);
+    ++next_ticket_;
+    handed_over_.notify_all();
+  }
+
+  Acquisition& owner_;
+  std::size_t number_;
+  const Import& import_;
+  const AcquisitionEvents& events_;
+
+  std::mutex read_mutex_;
+  RecordReader reader_;
+  std::uint64_t tickets_ = 0;
+  bool read_enough_ = false;
+
+  std::mutex hand_over_mutex_;
+  std::condition_variable handed_over_;
+  std::uint64_t next_ticket_ = 0;
+  std::exception_ptr failure_;
+  std::atomic<bool> stopped_ = false;
+
+  std::vector<std::jthread> helpers_;
+};
+
+std::string read_first_records(const Import& import, bool drains,
+                               const std::function<bool(std::uint64_t, const Cutter&, Frame&)>& take) {
+  RecordReader reader(import.name, import.open(), import.format, import.layout, Resources{}.block_size());
+  Cutter cutter(import.layout, reader.format());
+  Frame frame;
+  Block block;
+  for (bool wanted = true; wanted && reader.next(block);) {
+    for (std::size_t i = 0; wanted && i < block.records.size(); ++i) {
+      const std::uint64_t number = block.first_number + i;
+      const std::string_view record = block.records[i];
+      if (number < import.first_record || number > import.last_record ||
+          (record.empty() && reader.format().has_lines()))
+        continue;
+      const Flaw flaw = cutter.cut(record, block.last_is_unterminated && i + 1 == block.records.size(), frame);
+      if (flaw != Flaw::none && !import.skips_flawed_records) throw cutter.error(flaw, record, number, import.name);
+      wanted = flaw != Flaw::none || take(number, cutter, frame);
+    }
+  }
+  if (drains) reader.drain();
+  return reader.fingerprint();
+}
+
+Acquisition::Acquisition(const LoadPlan& plan, const Resources& resources)
+    : plan_(plan), resources_(resources), streams_(plan_streams(plan)), space_(resources.spool_memory()) {
+  for (std::size_t i = 0; i < streams_.size(); ++i) changes_.emplace_back(space_);
+  outcome_.imports.resize(plan.imports.size());
+  outcome_.targets.resize(plan.targets.size());
+}
+
+void Acquisition::read(std::size_t import, const AcquisitionEvents& events) { Pipeline(*this, import, events).run(); }
+
+void Acquisition::read(const RowProducer& produce) {
+  const Table& table = plan_.targets.front().table;
+  RunBuilder builder;
+  Frame frame;
+  std::vector<Value> values;
+  std::string key;
+  produce([&](std::span<const Value> row) {
+    frame.arena.reset();
+    frame.inputs = row.data();
+    values.assign(Change::header_values, Value::exact(0));
+    require_parameters(plan_.statements.front(), table, frame, values);
+    key.clear();
+    for (const std::size_t column : streams_.front().key)
+      append_key(key, values[Change::header_values + column], table.columns[column].type);
+    builder.add(key, values);
+    if (builder.size() > resources_.block_size()) changes_.front().add(builder.finish());
+  });
+  changes_.front().add(builder.finish());
+}
+
+bool Acquisition::exceeds_limit(std::uint64_t sent) const {
+  const ErrorLimit& limit = plan_.error_limit;
+  if (!limit.percent) return limit.count > 0 && errors_ >= limit.count;
+  return sent >= limit.count && errors_ * 100 > *limit.percent * sent;
+}
+
+bool Acquisition::take(Converted converted, std::size_t import, const AcquisitionEvents& events) {
+  outcome_.imports[import] += converted.counts;
+  outcome_.tally.add(converted.cuts);
+  for (const FlawedRecord& record : converted.flawed) events.skipped(record);
+  if (converted.has_header && (converted.errors.empty() || converted.errors.front().record != 1))
+    events.loaded_header();
+
+  // A percentage is tested at each error, and once at the record where testing starts.
+  const std::uint64_t start = plan_.error_limit.count;
+  const auto fails_at_start = [&](std::uint64_t sent) {
+    return plan_.error_limit.percent && sent_ < start && sent > start && exceeds_limit(start);
+  };
+  const std::uint64_t sent_before = sent_;
+  bool& stops = outcome_.reached_error_limit;
+  for (const Converted::Error& error : converted.errors) {
+    stops = stops || fails_at_start(sent_before + error.sent);
+    if (stops) break;
+    sent_ = sent_before + error.sent;
+    ++errors_;
+    ++outcome_.targets[plan_.statements[error.kind.statement].target].acquisition_errors;
+    outcome_.tally.add(error.kind, error.record);
+    stops = exceeds_limit(sent_);
+  }
+  stops = stops || fails_at_start(sent_before + converted.sent + 1);
+  sent_ = sent_before + converted.sent;
+
+  error_rows_.add(std::move(converted.error_rows));
+  if (stops) return false;
+  if (converted.failure) std::rethrow_exception(converted.failure);
+  for (std::size_t i = 0; i < converted.changes.size(); ++i) changes_[i].add(std::move(converted.changes[i]));
+  return true;
+}
+
+}  // namespace mload

@@ -1,0 +1,31 @@
+#include "runtime/load/change.hpp"
+
+namespace mload {
+
+bool Batch::fill(SpoolReader& reader, const LoadPlan& plan, std::size_t most_changes, std::size_t most_bytes) {
+  arena_.reset();
+  values_.clear();
+  ends_.clear();
+  changes_.clear();
+  spooled_bytes_ = 0;
+  const Entry* spooled = nullptr;
+  do {
+    spooled = reader.next();
+    if (spooled == nullptr) break;
+    const Entry entry = Entry::at(arena_.copy(spooled->bytes()).data());
+    spooled_bytes_ += entry.bytes().size();
+    unpack(entry.packed, values_);
+    ends_.push_back(values_.size());
+    changes_.push_back({.key = entry.key});
+  } while (changes_.size() < most_changes && spooled_bytes_ + values_.size() * sizeof(Value) < most_bytes);
+
+  // Only now have the values stopped moving.
+  for (std::size_t i = 0, begin = 0; i < changes_.size(); begin = ends_[i++]) {
+    changes_[i].statement = &plan.statements[static_cast<std::size_t>(values_[begin].integer())];
+    changes_[i].record = static_cast<std::uint64_t>(values_[begin + 1].integer());
+    changes_[i].parameters = std::span(values_).subspan(begin, ends_[i] - begin).subspan(Change::header_values);
+  }
+  return spooled != nullptr;
+}
+
+}  // namespace mload

@@ -1,0 +1,182 @@
+#include "runtime/load/converter.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "runtime/job_error.hpp"
+#include "runtime/load/change.hpp"
+#include "runtime/load/parameters.hpp"
+#include "runtime/value/key.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload {
+namespace {
+
+constexpr std::size_t flaws_explained = 3;
+
+std::size_t column_fed_by(const Statement& statement, std::size_t field) {
+  for (const Parameter& parameter : statement.parameters) {
+    if (includes(parameter.fields, field)) return parameter.column;
+  }
+  return no_column;
+}
+
+}  // namespace
+
+Problem check_fields(const Statement& statement, const Cutter& cutter) {
+  for (const std::size_t field : statement.fields) {
+    const Value& value = cutter.values()[field];
+    if (value.is_fault())
+      return {value.fault(), value.fault() == Fault::short_record ? no_column : column_fed_by(statement, field)};
+  }
+  for (const std::size_t field : statement.typed_fields) {
+    if (cutter.is_padded(field) && cutter.values()[field].is_present()) return {Fault::short_record};
+  }
+  return {};
+}
+
+Converter::Converter(const LoadPlan& plan, const std::vector<Stream>& streams, const Import& import,
+                     const RecordFormat& format)
+    : plan_(plan),
+      streams_(streams),
+      import_(import),
+      format_(format),
+      cutter_(import.layout, format),
+      builders_(streams.size()) {
+  for (const Statement& statement : plan.statements) {
+    const auto stream =
+        std::ranges::find_if(streams, [&](const Stream& s) { return includes(s.targets, statement.target); });
+    Route& route = routes_.emplace_back(Route{static_cast<std::size_t>(stream - streams.begin())});
+    for (const std::size_t column : stream->key) {
+      route.key_parameters.push_back(statement.verb == Verb::insert ? column : statement.lookup_on(column)->parameter);
+    }
+  }
+}
+
+Converted Converter::convert(const Block& block) {
+  try {
+    for (std::size_t i = 0; i < block.records.size() && block.first_number + i <= import_.last_record; ++i) {
+      record_ = block.records[i];
+      record_number_ = block.first_number + i;
+      if (record_number_ < import_.first_record) {
+        ++result_.counts.skipped;
+      } else if (record_.empty() && format_.has_lines()) {
+        ++result_.counts.empty_lines;
+      } else {
+        convert_record(block.last_is_unterminated && i + 1 == block.records.size());
+      }
+    }
+  } catch (const JobError&) {
+    result_.failure = std::current_exception();
+  }
+  for (RunBuilder& builder : builders_) result_.changes.push_back(builder.finish());
+  result_.error_rows = error_builder_.finish();
+  return std::exchange(result_, {});
+}
+
+void Converter::convert_record(bool unterminated) {
+  ImportCounts& counts = result_.counts;
+  ++counts.considered;
+  frame_.arena.reset();
+  cut_columns_.clear();
+  if (const Flaw flaw = cutter_.cut(record_, unterminated, frame_); flaw != Flaw::none) return reject_flawed(flaw);
+  counts.padded_lines += cutter_.was_padded() ? 1U : 0U;
+
+  bool selected = false;
+  for (const Apply& apply : import_.applies) {
+    const Value holds = apply.condition ? evaluate(*apply.condition, frame_) : Value::truth(true);
+    if (!holds.is_true() && !holds.is_fault()) continue;
+    ++counts.satisfied;
+    if (!std::exchange(selected, true)) ++result_.sent;
+    // A condition that cannot be tested might have held, so the record must not vanish.
+    if (holds.is_fault()) {
+      reject(apply.statements.front(), {holds.fault()});
+      continue;
+    }
+    for (const std::size_t statement : apply.statements) convert_statement(statement);
+  }
+  counts.not_applied += selected ? 0U : 1U;
+  if (record_number_ == 1 && selected) result_.has_header = spells_field_names();
+}
+
+void Converter::reject_flawed(Flaw flaw) {
+  // These two say that the whole file is being misread, which NOSTOP is not for.
+  const bool misread = flaw == Flaw::counts_characters || flaw == Flaw::unexpected_quotes;
+  if (misread || !import_.skips_flawed_records) throw cutter_.error(flaw, record_, record_number_, import_.name);
+  const bool explained = ++result_.counts.rejected <= flaws_explained;
+  if (!explained && !import_.keeps_flawed_records) return;
+  result_.flawed.push_back({record_number_, explained ? cutter_.explain(flaw, record_).problem : "",
+                            std::string(import_.keeps_flawed_records ? record_ : "")});
+}
+
+bool Converter::spells_field_names() const {
+  std::size_t used = 0;
+  std::size_t named = 0;
+  for (std::size_t i = 0; i < import_.layout.fields.size(); ++i) {
+    const Value& value = cutter_.values()[i];
+    if (!import_.layout.fields[i].used || value.state() != Value::State::text) continue;
+    const std::string_view text = trim(value.text());
+    const auto has_column = [text](const Target& target) { return target.table.find(text).has_value(); };
+    ++used;
+    named += same_name(text, import_.layout.fields[i].name) || std::ranges::any_of(plan_.targets, has_column) ? 1U : 0U;
+  }
+  return named * 2 > used;
+}
+
+void Converter::convert_statement(std::size_t number) {
+  values_.clear();
+  values_.push_back(Value::exact(number));
+  values_.push_back(Value::exact(record_number_));
+  if (const Problem problem = convert_parameters(number)) return reject(number, problem);
+
+  const Statement& statement = plan_.statements[number];
+  if (const std::size_t update_end = values_.size(); statement.else_insert) {
+    if (const Problem problem = convert_parameters(number + 1)) {
+      reject(number + 1, problem);
+      values_.resize(update_end);
+    }
+  }
+  const Route& route = routes_[number];
+  const Columns& key = streams_[route.stream].key;
+  const auto& columns = plan_.targets[statement.target].table.columns;
+  key_.clear();
+  for (std::size_t i = 0; i < key.size(); ++i)
+    append_key(key_, values_[Change::header_values + route.key_parameters[i]], columns[key[i]].type);
+  builders_[route.stream].add(key_, values_);
+}
+
+Problem Converter::convert_parameters(std::size_t number) {
+  const Statement& statement = plan_.statements[number];
+  if (cutter_.has_faults() || cutter_.was_padded()) {
+    if (const Problem problem = check_fields(statement, cutter_)) return problem;
+  }
+  return add_parameters(statement, plan_.targets[statement.target].table, frame_, values_,
+                        [&](std::size_t column) { count_cut(number, column); });
+}
+
+void Converter::count_cut(std::size_t statement, std::size_t column) {
+  const std::pair place(plan_.statements[statement].target, column);
+  if (std::ranges::find(cut_columns_, place) != cut_columns_.end()) return;
+  cut_columns_.push_back(place);
+  result_.cuts.add({Tally::Stage::cut, statement, column, Fault::text_cut}, record_number_);
+}
+
+void Converter::reject(std::size_t statement, Problem problem) {
+  frame_.cut_text = false;
+  if (problem.fault == Fault::malformed_text && format_.charset.is_default) {
+    throw JobError(
+        fmt::format("record {} of '{}' is not valid UTF-8", record_number_, import_.name),
+        "name the file's character set with -c, such as -c ASCII for Windows-1252, -c LATIN1_0A or -c EBCDIC");
+  }
+  result_.errors.push_back(
+      {{Tally::Stage::acquisition, statement, problem.column, problem.fault}, record_number_, result_.sent});
+  const std::array row{Value::exact(statement), Value::exact(record_number_),
+                       Value::exact(static_cast<std::int64_t>(problem.column)), Value(problem.fault),
+                       Value::text(record_)};
+  error_builder_.add({}, row);
+}
+
+}  // namespace mload

@@ -1,0 +1,159 @@
+#include "runtime/load/keyed_applier.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "runtime/db/dialect.hpp"
+#include "runtime/value/key.hpp"
+
+namespace mload {
+namespace {
+
+constexpr std::size_t any_size = std::numeric_limits<std::size_t>::max() / 2;
+
+// Puts every key's first change before any key's second, and so on, so that each round can be written at once.
+void arrange_in_rounds(std::span<Change> changes) {
+  std::vector<std::pair<std::size_t, Change>> rounds;
+  rounds.reserve(changes.size());
+  for (const Change& change : changes) {
+    const bool repeats = !rounds.empty() && rounds.back().second.key == change.key;
+    rounds.emplace_back(repeats ? rounds.back().first + 1 : 0, change);
+  }
+  std::ranges::stable_sort(rounds, {}, [](const auto& pair) { return pair.first; });
+  std::ranges::transform(rounds, changes.begin(), [](const auto& pair) { return pair.second; });
+}
+
+}  // namespace
+
+KeyedApplier::KeyedApplier(Database& database, const LoadPlan& plan, const Stream& stream, Ledger& ledger,
+                           const Resources& resources)
+    : database_(database),
+      table_(plan.targets[stream.targets.front()].table),
+      stream_(stream),
+      ledger_(ledger),
+      resources_(resources),
+      writer_(database, table_),
+      began_empty_(stream.nets && database.dialect().is_empty(table_)),
+      arena_(resources.batch_memory()),
+      group_(table_, stream, ledger, arena_),
+      player_(plan, group_, ledger),
+      live_(database, plan, ledger, resources),
+      live_player_(plan, live_, ledger),
+      set_members_(writer_, table_, stream, 2 * resources.batch_memory()),
+      window_size_(any_size) {}
+
+void KeyedApplier::apply(std::span<Change> changes) {
+  if (stream_.method == Stream::Method::by_row && !began_empty_) set_members_.mark(changes);
+  if (!stream_.nets) arrange_in_rounds(changes);
+  for (std::span<const Change> rest = changes; !rest.empty();) {
+    const std::span<const Change> window = next_window(rest);
+    if (attempt(window)) {
+      last_key_has_rows_ = played_key_has_rows_;
+      window_size_ = std::min(window_size_ * 2, any_size);
+    } else if (window.size() > 1) {
+      window_size_ = window.size() / 2;
+      continue;
+    } else {
+      live_player_.play(window.front());
+      live_.flush();
+      last_key_has_rows_ = false;  // by row, only a refused insert comes here
+      window_size_ = 1;
+    }
+    last_key_ = window.back().key;
+    rest = rest.subspan(window.size());
+  }
+}
+
+std::span<const Change> KeyedApplier::next_window(std::span<const Change> rest) const {
+  rest = rest.first(std::min(rest.size(), window_size_));
+  if (stream_.nets) return rest;
+  const auto last = std::ranges::adjacent_find(rest, std::greater_equal{}, &Change::key);
+  return last == rest.end() ? rest : std::span(rest.begin(), last + 1);
+}
+
+bool KeyedApplier::attempt(std::span<const Change> window) {
+  ledger_.settle();
+  ledger_.mark();
+  arena_.reset();
+  group_.clear();
+  find_keys(window);
+  bool done = false;
+  const auto work = [&] {
+    done = fetch() && play();
+    if (done) group_.send(writer_);
+  };
+  if (try_writes(database_, work) || !done) {
+    ledger_.undo();
+    return false;
+  }
+  return true;
+}
+
+void KeyedApplier::find_keys(std::span<const Change> window) {
+  keys_.clear();
+  for (std::size_t first = 0, next = 0; first < window.size(); first = next) {
+    while (++next < window.size() && window[next].key == window[first].key) {
+    }
+    keys_.push_back({window[first].key, window.subspan(first, next - first)});
+  }
+}
+
+// NULL matches no WHERE clause, and repeats only a key or a row under Teradata's rules.
+bool KeyedApplier::is_worth_fetching(const Key& key) const {
+  const bool nulls_repeat = table_.unique_keys.empty() ? table_.is_set : table_.unique_keys.front().teradata;
+  return nulls_repeat || std::ranges::all_of(stream_.key, [&](std::size_t column) {
+           return key.changes.front().value_for(column).is_present();
+         });
+}
+
+// False if the rows do not fit in memory.
+bool KeyedApplier::fetch() {
+  fetched_.clear();
+  if (stream_.method == Stream::Method::by_row) return true;
+  // In a table that began empty, only the key that the last window ended with can have rows.
+  const std::span<const Key> sought = std::span(keys_).first(!began_empty_                      ? keys_.size()
+                                                             : keys_.front().bytes == last_key_ ? 1
+                                                                                                : 0);
+  std::vector<Row> key_rows;
+  std::vector<Value> values(stream_.key.size());
+  for (const Key& key : sought) {
+    if (!is_worth_fetching(key)) continue;
+    std::ranges::transform(stream_.key, values.begin(),
+                           [&](std::size_t column) { return key.changes.front().value_for(column); });
+    key_rows.push_back(arena_.copy(values));
+  }
+  std::string bytes;
+  auto likely = sought.begin();  // rows mostly come back in the order of their keys
+  writer_.fetch(stream_.key, key_rows, stream_.fetched, !stream_.inserts_only, [&](std::span<const Value> row) {
+    bytes.clear();
+    for (const std::size_t column : stream_.key) append_key(bytes, row[column], table_.columns[column].type);
+    if (likely == sought.end() || likely->bytes != bytes)
+      likely = std::ranges::lower_bound(sought, bytes, {}, &Key::bytes);
+    if (likely == sought.end() || likely->bytes != bytes) return true;
+    fetched_.push_back({static_cast<std::size_t>(likely++ - sought.begin()), arena_.keep(row)});
+    return !is_overfull();
+  });
+  if (!std::ranges::is_sorted(fetched_, {}, &Fetched::key)) std::ranges::sort(fetched_, {}, &Fetched::key);
+  return !is_overfull();
+}
+
+// False if the result does not fit in memory.
+bool KeyedApplier::play() {
+  auto stored = fetched_.begin();
+  for (std::size_t i = 0; i < keys_.size(); ++i) {
+    const Key& key = keys_[i];
+    for (; stored != fetched_.end() && stored->key == i; ++stored) group_.add_stored(stored->row);
+    const bool continues =
+        stream_.method == Stream::Method::by_row && i == 0 && last_key_has_rows_ && key.bytes == last_key_;
+    if (continues || key.changes.front().already_stored) group_.add_twin();
+    for (const Change& change : key.changes) {
+      player_.play(change);
+      if (is_overfull()) return false;
+    }
+    played_key_has_rows_ = group_.has_rows();
+    group_.close();
+  }
+  return true;
+}
+
+}  // namespace mload

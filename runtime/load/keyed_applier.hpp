@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/load/key_group.hpp"
+#include "runtime/load/live_store.hpp"
+#include "runtime/load/set_members.hpp"
+
+namespace mload {
+
+// Applies changes that are sorted by key, many keys at a time: fetch their rows, play their changes in memory, write
+// the difference. If the database refuses the result, or the rows do not fit in memory, it tries fewer changes, and
+// in the end plays a single one against the live table.
+class KeyedApplier {
+ public:
+  KeyedApplier(Database& database, const LoadPlan& plan, const Stream& stream, Ledger& ledger,
+               const Resources& resources);
+
+  void apply(std::span<Change> changes);
+
+ private:
+  struct Key {
+    std::string_view bytes;
+    std::span<const Change> changes;
+  };
+
+  struct Fetched {
+    std::size_t key;
+    Value* row;
+  };
+
+  std::span<const Change> next_window(std::span<const Change> rest) const;
+  bool attempt(std::span<const Change> window);
+  void find_keys(std::span<const Change> window);
+  bool fetch();
+  bool play();
+  bool is_worth_fetching(const Key& key) const;
+  bool is_overfull() const { return arena_.used() > 2 * resources_.batch_memory() || ledger_.is_overfull(); }
+
+  Database& database_;
+  const Table& table_;
+  const Stream& stream_;
+  Ledger& ledger_;
+  Resources resources_;
+  Writer writer_;
+  bool began_empty_;
+  Arena arena_;
+  KeyGroup group_;
+  Player player_;
+  LiveStore live_;
+  Player live_player_;
+  SetMembers set_members_;
+
+  std::size_t window_size_;
+  std::vector<Key> keys_;
+  std::vector<Fetched> fetched_;
+  std::string last_key_;  // of the last window, which the next may continue
+  bool last_key_has_rows_ = false;
+  bool played_key_has_rows_ = false;
+};
+
+}  // namespace mload

@@ -1,0 +1,112 @@
+#include "runtime/load/ledger.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <utility>
+
+#include "runtime/load/error_tables.hpp"
+#include "runtime/load/writer.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload {
+namespace {
+
+Value ascii_only(const Value& text, Arena& arena) {
+  std::string kept;
+  for (const char32_t character : to_code_points(text.text()))
+    kept += character < 0x80 ? static_cast<char>(character) : '?';
+  return Value::text(arena.copy(kept));
+}
+
+}  // namespace
+
+DatabaseError as_error(const Rejection& rejection, const Table& table) {
+  const std::string place =
+      table.name.shown + (rejection.column == no_column ? "" : "." + table.columns[rejection.column].shown());
+  const std::string refusal = rejection.fault == Fault::refused ? fmt::format(" ({})", rejection.refusal) : "";
+  // A job that went on after a blocked DELETE would load on top of rows that should have gone.
+  const bool blocked = rejection.statement->verb == Verb::erase && !rejection.refusal.empty();
+  return {blocked ? Fault::database_failure : rejection.fault,
+          fmt::format("{}: {}{}.", place, describe(rejection.fault).cause, refusal)};
+}
+
+Ledger::Ledger(Database& database, const LoadPlan& plan, Outcome& outcome, const Resources& resources)
+    : database_(database),
+      plan_(plan),
+      outcome_(outcome),
+      memory_(resources.batch_memory() / 2),
+      tables_(plan.targets.size()) {}
+
+void Ledger::reject(const Rejection& rejection) {
+  const Statement& statement = *rejection.statement;
+  const Table& table = plan_.targets[statement.target].table;
+  if (plan_.targets[statement.target].application_errors.name.empty()) throw as_error(rejection, table);
+  row_.assign(table.is_view || table.is_behind_view ? 0 : table.columns.size(), Value());
+  for (std::size_t i = 0; rejection.image != nullptr && i < row_.size(); ++i) {
+    if (rejection.image[i].is_present()) row_[i] = rejection.image[i];
+  }
+  add_sequence_numbers(row_, statement.origin, rejection.record);
+  row_.push_back(Value::exact(rejection.uniqueness));
+  row_.push_back(Value::exact(describe(rejection.fault).application_code));
+  row_.push_back(error_field(table, rejection.column));
+  pending_.push_back({statement.target, arena_.keep(row_)});
+  ++counts(statement).application_errors;
+  tentative_.add({Tally::Stage::application, static_cast<std::size_t>(&statement - plan_.statements.data()),
+                  rejection.column, rejection.fault},
+                 rejection.record);
+}
+
+void Ledger::count_cut(const Statement& statement, std::uint64_t record, std::size_t column) {
+  tentative_.add(
+      {Tally::Stage::cut, static_cast<std::size_t>(&statement - plan_.statements.data()), column, Fault::text_cut},
+      record);
+}
+
+void Ledger::mark() {
+  outcome_.tally.add(std::exchange(tentative_, {}));
+  marked_counts_ = outcome_.targets;
+  marked_rows_ = pending_.size();
+}
+
+void Ledger::undo() {
+  tentative_ = {};
+  outcome_.targets = marked_counts_;
+  pending_.resize(marked_rows_);
+}
+
+void Ledger::settle() {
+  if (arena_.used() > memory_) flush();
+}
+
+void Ledger::flush() {
+  outcome_.tally.add(std::exchange(tentative_, {}));
+  for (std::size_t target = 0; target < tables_.size(); ++target) {
+    std::vector<Row> rows;
+    for (const Pending& pending : pending_) {
+      if (pending.target == target) rows.push_back(pending.row);
+    }
+    if (!rows.empty()) write(target, rows);
+  }
+  pending_.clear();
+  arena_.reset();
+}
+
+// A character that the database's encoding lacks is refused here too, and is then written as '?'.
+void Ledger::write(std::size_t target, Rows rows) {
+  std::optional<Table>& table = tables_[target];
+  if (!table)
+    table = describe_as(database_,
+                        application_error_table(plan_.targets[target].table, plan_.targets[target].application_errors));
+  const Writer writer(database_, *table);
+  const auto write_part = [&](std::size_t first, std::size_t count) { writer.insert(rows.subspan(first, count)); };
+  write_around_refusals(database_, rows.size(), write_part, [&](std::size_t refused, const DatabaseError&) {
+    std::vector<Value> row(rows[refused], rows[refused] + table->columns.size());
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      if (row[i].is_present() && table->columns[i].type.is_text()) row[i] = ascii_only(row[i], arena_);
+    }
+    writer.insert(std::array<Row, 1>{row.data()});
+  });
+}
+
+}  // namespace mload

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "runtime/db/database.hpp"
+#include "runtime/load/outcome.hpp"
+#include "runtime/load/plan.hpp"
+
+namespace mload {
+
+// Why a change failed for one row.
+struct Rejection {
+  const Statement* statement;
+  std::uint64_t record;
+  Fault fault;
+  std::size_t column = no_column;
+  std::size_t uniqueness = 0;     // tells the rows of one change apart
+  Row image = nullptr;            // of the failing row, if there is one
+  std::string_view refusal = {};  // in the database's words, which may quote the row
+};
+
+// The error that fails a statement outside a task.
+DatabaseError as_error(const Rejection& rejection, const Table& table);
+
+// Counts what the application phase does, and keeps rejected rows for the UV tables. For a target with no UV
+// table, as outside a task, the first rejection is thrown as a DatabaseError.
+class Ledger {
+ public:
+  Ledger(Database& database, const LoadPlan& plan, Outcome& outcome, const Resources& resources);
+
+  TargetCounts& counts(const Statement& statement) { return outcome_.targets[statement.target]; }
+  void reject(const Rejection& rejection);
+  void count_cut(const Statement& statement, std::uint64_t record, std::size_t column);
+
+  // These may write rejected rows, so they must be called outside any savepoint.
+  void settle();
+  void flush();
+
+  // Everything reported after mark() is forgotten by undo().
+  void mark();
+  void undo();
+  bool is_overfull() const { return arena_.used() > 4 * memory_; }
+
+ private:
+  struct Pending {
+    std::size_t target;
+    Value* row;
+  };
+
+  void write(std::size_t target, Rows rows);
+
+  Database& database_;
+  const LoadPlan& plan_;
+  Outcome& outcome_;
+  std::size_t memory_;
+  std::vector<std::optional<Table>> tables_;
+  Arena arena_;
+  std::vector<Pending> pending_;
+  std::vector<Value> row_;
+  Tally tentative_;
+  std::vector<TargetCounts> marked_counts_;
+  std::size_t marked_rows_ = 0;
+};
+
+}  // namespace mload

@@ -1,0 +1,181 @@
+#include "runtime/load/live_store.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "runtime/load/key_spellings.hpp"
+#include "runtime/load/strategy.hpp"
+#include "runtime/value/key.hpp"
+
+namespace mload {
+namespace {
+
+// A SET table is asked for a whole row by its first columns; the rest are compared here.
+constexpr std::size_t most_probed_columns = 16;
+
+bool same_columns(const Table& table, const Columns& columns, Row left, Row right) {
+  return std::ranges::all_of(columns,
+                             [&](std::size_t i) { return same_key(left[i], right[i], table.columns[i].type); });
+}
+
+bool index_decides(const Table& table, const UniqueKey& key, Row row) {
+  if (!key.teradata) return true;
+  return std::ranges::none_of(
+      key.columns, [&](std::size_t i) { return row[i].is_null() || has_other_spellings(table.columns[i], row[i]); });
+}
+
+// Two writes that the database may be given as one statement.
+bool go_together(const Write& first, const Write& second) {
+  const bool both_insert = first.statement->verb == Verb::insert && second.statement->verb == Verb::insert;
+  return first.statement == second.statement || (both_insert && first.statement->target == second.statement->target);
+}
+
+}  // namespace
+
+LiveStore::LiveStore(Database& database, const LoadPlan& plan, Ledger& ledger, const Resources& resources)
+    : database_(database), plan_(plan), ledger_(ledger), resources_(resources) {
+  for (const Target& target : plan.targets) writers_.emplace_back(database, target.table);
+}
+
+const LiveStore::Habits& LiveStore::habits_of(const Statement& statement) {
+  const auto [found, is_new] = habits_.try_emplace(&statement);
+  Habits& habits = found->second;
+  if (!is_new) return habits;
+  const Table& table = plan_.targets[statement.target].table;
+  for (const Lookup& lookup : statement.lookups) habits.looked_up.push_back(lookup.column);
+  for (const Assignment& assignment : statement.assignments) habits.assigned.push_back(assignment.column);
+  const bool never_refused = statement.verb == Verb::erase && !table.is_referenced && !table.has_triggers;
+  habits.fetched = never_refused ? needed_columns(statement, table) : all_columns(table);
+  const auto is_assigned = [&habits](std::size_t column) { return includes(habits.assigned, column); };
+  const bool moves_key = std::ranges::any_of(
+      table.unique_keys, [&](const UniqueKey& key) { return std::ranges::any_of(key.columns, is_assigned); });
+  const bool may_collide = moves_key || (statement.verb == Verb::update && table.has_cross_checks);
+  // Identical rows that only their values locate cannot be written one at a time.
+  const bool separable = statement.verb == Verb::insert || !table.located_by_value;
+  habits.row_by_row = separable && (table.has_triggers || table.references(table) || may_collide);
+  return habits;
+}
+
+void LiveStore::visit(const Change& change, const std::function<void(Row)>& visitor) {
+  if (supplied_ != nullptr) return visitor(visited_ = supplied_);
+  flush();
+  const Statement& statement = *change.statement;
+  const Table& table = plan_.targets[statement.target].table;
+  const Habits& habits = habits_of(statement);
+  std::vector<Value> values;
+  for (const Lookup& lookup : statement.lookups) values.push_back(change.parameters[lookup.parameter]);
+
+  // The rows may be the whole table, and the connection is needed again while they are visited.
+  Sorter found(resources_.batch_memory());
+  const bool in_order = habits.fetched.size() == table.columns.size();
+  const auto fetch = [&] {
+    writers_[statement.target].fetch(habits.looked_up, std::array<Row, 1>{values.data()}, habits.fetched, true,
+                                     [&](std::span<const Value> row) {
+                                       found.add(in_order ? whole_row_key(table, row.data()) : "", row);
+                                       return true;
+                                     });
+  };
+  // The database may refuse even to look for a value of a type that only it knows; then no row has it.
+  if (table.has_row_checks && !habits.looked_up.empty()) {
+    try_writes(database_, fetch);
+  } else {
+    fetch();
+  }
+  SpoolReader reader = found.read();
+  while (const Entry* entry = reader.next()) {
+    values.clear();
+    unpack(entry->packed, values);
+    visited_ = values.data();
+    visitor(visited_);
+    ledger_.settle();
+  }
+}
+
+Fault LiveStore::find_repetition(const Statement& statement, Row row, Row replaced) {
+  const Table& table = plan_.targets[statement.target].table;
+  const auto repeats = [&](const Columns& columns) {
+    if (std::ranges::any_of(columns, [row](std::size_t i) { return row[i].is_omitted(); })) return false;
+    return (replaced == nullptr || !same_columns(table, columns, row, replaced)) &&
+           holds(statement.target, columns, row);
+  };
+  if (statement.drops_identical_rows && !table.unique_keys.empty() && repeats(all_columns(table)))
+    return Fault::duplicate_insert;
+  for (const UniqueKey& key : table.unique_keys) {
+    if (!index_decides(table, key, row) && repeats(key.columns)) return Fault::unique_key;
+  }
+  if (!table.is_set || !table.unique_keys.empty() || !repeats(all_columns(table))) return Fault::none;
+  return replaced == nullptr ? Fault::duplicate_insert : Fault::duplicate_update;
+}
+
+bool LiveStore::holds(std::size_t target, const Columns& key, Row row) {
+  flush();
+  const Table& table = plan_.targets[target].table;
+  Columns probed;
+  std::vector<Value> values;
+  for (const std::size_t column : key) {
+    const bool helps = probed.size() < most_probed_columns || includes(table.primary_index, column);
+    if (!helps || table.columns[column].equality == Equality::unknown) continue;
+    probed.push_back(column);
+    values.push_back(row[column]);
+  }
+  bool found = false;
+  writers_[target].fetch(probed, std::array<Row, 1>{values.data()}, key, false, [&](std::span<const Value> stored) {
+    found = same_columns(table, key, row, stored.data());
+    return !found;
+  });
+  return found;
+}
+
+void LiveStore::write(const Write& write) {
+  const bool is_full = pending_.size() >= resources_.batch_rows || arena_.used() > resources_.batch_memory();
+  const bool located_by_value = plan_.targets[write.statement->target].table.located_by_value;
+  if (is_full && (write.statement->verb == Verb::insert || !located_by_value)) flush();
+  Write& kept = pending_.emplace_back(write);
+  if (write.statement->verb == Verb::insert) return;
+  const std::size_t width = plan_.targets[write.statement->target].table.columns.size();
+  std::vector<Value> row(visited_, visited_ + writers_[write.statement->target].row_width());
+  std::copy_n(write.row, width, row.begin());
+  kept.row = arena_.keep(row);
+}
+
+void LiveStore::flush() {
+  if (pending_.empty()) return;
+  std::vector<bool> refused(pending_.size());
+  write_around_refusals(
+      database_, pending_.size(),
+      [this](std::size_t first, std::size_t count) { send(std::span(pending_).subspan(first, count)); },
+      [&](std::size_t item, const DatabaseError& error) {
+        const Write& write = pending_[item];
+        refused[item] = true;
+        ledger_.reject(
+            {write.statement, write.record, error.fault(), no_column, write.uniqueness, write.row, error.what()});
+      });
+  for (std::size_t i = 0; i < pending_.size(); ++i) {
+    if (!refused[i]) ++ledger_.counts(*pending_[i].statement).changes(pending_[i].statement->verb);
+  }
+  pending_.clear();
+  arena_.reset();
+  ledger_.settle();
+}
+
+void LiveStore::send(std::span<const Write> writes) {
+  std::vector<Row> rows;
+  for (std::size_t first = 0; first < writes.size(); first += rows.size()) {
+    const Statement& statement = *writes[first].statement;
+    const Habits& habits = habits_of(statement);
+    const Writer& writer = writers_[statement.target];
+    rows.assign(1, writes[first].row);
+    for (std::size_t next = first + 1;
+         !habits.row_by_row && next < writes.size() && go_together(writes[first], writes[next]); ++next) {
+      if (statement.verb == Verb::insert && !writer.omit_the_same(rows.front(), writes[next].row)) break;
+      rows.push_back(writes[next].row);
+    }
+    switch (statement.verb) {
+      case Verb::insert: writer.insert(rows); break;
+      case Verb::update: writer.update(habits.assigned, rows); break;
+      case Verb::erase: writer.erase(rows); break;
+    }
+  }
+}
+
+}  // namespace mload

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "runtime/load/plan.hpp"
+
+// What a load counts.
+namespace mload {
+
+struct ImportCounts {
+  std::uint64_t considered = 0;
+  std::uint64_t satisfied = 0;  // APPLY conditions
+  std::uint64_t not_applied = 0;
+  std::uint64_t rejected = 0;  // flawed records that NOSTOP let pass
+  std::uint64_t skipped = 0;   // before FROM
+  std::uint64_t empty_lines = 0;
+  std::uint64_t padded_lines = 0;
+
+  ImportCounts& operator+=(const ImportCounts& more) {
+    considered += more.considered;
+    satisfied += more.satisfied;
+    not_applied += more.not_applied;
+    rejected += more.rejected;
+    skipped += more.skipped;
+    empty_lines += more.empty_lines;
+    padded_lines += more.padded_lines;
+    return *this;
+  }
+};
+
+struct TargetCounts {
+  std::uint64_t inserts = 0;
+  std::uint64_t updates = 0;
+  std::uint64_t deletes = 0;
+  std::uint64_t acquisition_errors = 0;
+  std::uint64_t application_errors = 0;
+  std::uint64_t ignored_duplicates = 0;
+  std::uint64_t ignored_missing = 0;
+
+  std::uint64_t& changes(Verb verb) {
+    return verb == Verb::insert ? inserts : verb == Verb::update ? updates : deletes;
+  }
+  bool operator==(const TargetCounts&) const = default;
+};
+
+// How often each kind of trouble came up, and in which records first.
+class Tally {
+ public:
+  enum class Stage : std::uint8_t { acquisition, application, cut };
+
+  struct Kind {
+    Stage stage;
+    std::size_t statement;
+    std::size_t column;
+    Fault fault;
+    auto operator<=>(const Kind&) const = default;
+  };
+
+  struct Entry {
+    std::uint64_t count = 0;
+    std::vector<std::uint64_t> first_records;
+  };
+
+  void add(const Kind& kind, std::uint64_t record) {
+    Entry& entry = entries_[kind];
+    ++entry.count;
+    note(entry, record);
+  }
+
+  void add(const Tally& other) {
+    for (const auto& [kind, more] : other.entries_) {
+      Entry& entry = entries_[kind];
+      entry.count += more.count;
+      for (const std::uint64_t record : more.first_records) note(entry, record);
+    }
+  }
+
+  const std::map<Kind, Entry>& entries() const { return entries_; }
+
+ private:
+  static constexpr std::size_t records_named = 3;
+
+  static void note(Entry& entry, std::uint64_t record) {
+    auto& records = entry.first_records;
+    const auto place = std::ranges::lower_bound(records, record);
+    if (place == records.end() ? records.size() == records_named : *place == record) return;
+    records.insert(place, record);
+    if (records.size() > records_named) records.pop_back();
+  }
+
+  std::map<Kind, Entry> entries_;
+};
+
+struct Outcome {
+  std::vector<ImportCounts> imports;
+  std::vector<std::string> fingerprints;  // of the imports read to their end
+  std::vector<TargetCounts> targets;
+  Tally tally;
+  bool reached_error_limit = false;
+};
+
+}  // namespace mload

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/db/table.hpp"
+#include "runtime/record/layout.hpp"
+#include "runtime/record/source.hpp"
+#include "runtime/value/expression.hpp"
+
+// A task with every name and type resolved. Nothing here refers back to a script.
+namespace mload {
+
+inline constexpr std::size_t no_column = std::numeric_limits<std::size_t>::max();
+
+// What is wrong with a change, if anything, and the column to blame.
+struct Problem {
+  Fault fault = Fault::none;
+  std::size_t column = no_column;
+
+  explicit operator bool() const { return fault != Fault::none; }
+};
+
+enum class Verb : std::uint8_t { insert, update, erase };
+
+// A value that a statement takes from each record. It is computed during acquisition and travels with the change.
+struct Parameter {
+  ExprPtr value;
+  std::size_t column = no_column;  // the one to blame
+  bool early = false;     // a fault is an ET row; otherwise it waits for the application phase, and is a UV row
+  bool required = false;  // NULL is a fault
+  std::vector<std::size_t> fields;  // of the layout, that it reads
+};
+
+// The term `column = value` of a WHERE clause, by which rows are fetched.
+struct Lookup {
+  std::size_t column;
+  std::size_t parameter;
+  ExprPtr source;  // the value before its conversion
+};
+
+struct Assignment {
+  std::size_t column;
+  ExprPtr value;
+};
+
+// The sequence numbers of the error tables, from 1.
+struct Origin {
+  int import = 0;
+  int label = 0;
+  int statement = 0;
+  int apply = 0;
+};
+
+// One DML statement, as one APPLY clause reaches it.
+struct Statement {
+  Verb verb = Verb::insert;
+  std::size_t target = 0;
+  Origin origin;
+
+  // An insert has one parameter for each column, and a lookup for each that it gives a value.
+  std::vector<Parameter> parameters;
+  std::vector<Lookup> lookups;
+  // These read the parameters as their inputs, and the table's row.
+  ExprPtr condition;
+  std::vector<Assignment> assignments;
+
+  bool mark_duplicates = true;
+  bool mark_missing = true;
+  bool drops_identical_rows = false;  // as INSERT ... SELECT does: a repeated row is no repeated key
+  bool else_insert = false;           // an upsert: the plan's next statement runs if this one finds no row
+
+  std::vector<std::size_t> fields;        // of the layout, that the parameters read
+  std::vector<std::size_t> typed_fields;  // those of them that become numbers or dates
+
+  const Lookup* lookup_on(std::size_t column) const;
+};
+
+struct Apply {
+  ExprPtr condition;                    // null selects every record
+  std::vector<std::size_t> statements;  // without the inserts of upserts
+};
+
+struct Import {
+  std::string name;  // of the input, for messages
+  std::function<std::unique_ptr<Source>()> open;
+  std::string path;
+  RecordFormat format;
+  Layout layout;
+  std::uint64_t first_record = 1;
+  std::uint64_t last_record = std::numeric_limits<std::uint64_t>::max();
+  std::vector<Apply> applies;
+  bool skips_flawed_records = false;
+  bool keeps_flawed_records = false;
+};
+
+struct Target {
+  Table table;
+  TableName acquisition_errors;
+  TableName application_errors;  // has no name outside a task
+};
+
+struct ErrorLimit {
+  std::uint64_t count = 0;  // of ET rows; with `percent`, of records to send before the test starts
+  std::optional<std::uint64_t> percent;
+};
+
+struct LoadPlan {
+  std::vector<Target> targets;
+  std::vector<Statement> statements;
+  std::vector<Import> imports;
+  ErrorLimit error_limit;
+};
+
+// How much of the machine a load takes. None of it changes the result.
+struct Resources {
+  std::size_t memory = std::size_t{256} << 20;
+  std::size_t threads = 1;
+  std::size_t batch_rows = 16384;
+
+  std::size_t spool_memory() const { return memory / 4 * 3; }
+  std::size_t block_size() const { return std::clamp<std::size_t>(memory / 32 / threads, 64, 4 << 20); }
+  std::size_t batch_memory() const { return memory / 32; }
+};
+
+inline const Lookup* Statement::lookup_on(std::size_t column) const {
+  for (const Lookup& lookup : lookups) {
+    if (lookup.column == column) return &lookup;
+  }
+  return nullptr;
+}
+
+}  // namespace mload

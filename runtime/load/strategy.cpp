@@ -1,0 +1,172 @@
+#include "runtime/load/strategy.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "runtime/value/conversion.hpp"
+
+namespace mload {
+namespace {
+
+using Statements = std::vector<const Statement*>;
+
+Statements statements_on(const LoadPlan& plan, std::size_t target) {
+  Statements statements;
+  for (const Statement& statement : plan.statements) {
+    if (statement.target == target) statements.push_back(&statement);
+  }
+  return statements;
+}
+
+bool only_inserts(const Statements& statements) {
+  return std::ranges::all_of(statements, [](const Statement* statement) { return statement->verb == Verb::insert; });
+}
+
+bool can_fail(const Expr& expr, const Statement& statement) {
+  bool fails = false;
+  walk(expr, [&](const Expr& node) {
+    if (node.form == Expr::Form::input) {
+      const Parameter& parameter = statement.parameters[node.slot];
+      fails |= !parameter.early && !parameter.value->constant.is_present();
+    }
+    fails |= node.constant.is_fault() || (node.kernel && node.type.kind != Kind::boolean && node.name != fit_node);
+  });
+  return fails;
+}
+
+bool omits(const Statement& insert, std::size_t column) {
+  return insert.parameters[column].value->constant.is_omitted();
+}
+
+// Whether the statement says which value of the column it concerns, and leaves the row with it.
+bool stays_within(const Statement& statement, std::size_t column) {
+  if (statement.verb == Verb::insert) return !omits(statement, column);
+  const Lookup* lookup = statement.lookup_on(column);
+  if (lookup == nullptr || std::ranges::count(statement.assignments, column, &Assignment::column) > 0) return false;
+  if (!statement.else_insert) return true;
+  const Lookup* inserted = (&statement + 1)->lookup_on(column);
+  return inserted != nullptr && same_expression(*inserted->source, *lookup->source);
+}
+
+// The columns by which every statement keeps to one group of rows, the primary index first.
+Columns shared_key(const Table& table, const Statements& statements) {
+  Columns candidates = table.primary_index;
+  for (const std::size_t column : all_columns(table)) {
+    if (!includes(table.primary_index, column)) candidates.push_back(column);
+  }
+  std::erase_if(candidates, [&](std::size_t column) {
+    return table.columns[column].equality == Equality::unknown ||
+           !std::ranges::all_of(statements, [column](const Statement* s) { return stays_within(*s, column); });
+  });
+  return candidates;
+}
+
+bool looks_up_unknown_equality(const Table& table, const Statement& statement) {
+  return statement.verb != Verb::insert && std::ranges::any_of(statement.lookups, [&table](const Lookup& lookup) {
+           return table.columns[lookup.column].equality == Equality::unknown;
+         });
+}
+
+void choose_method(Stream& stream, const Table& table, const Statements& statements) {
+  const auto is_unknown = [&table](const Statement* statement) { return looks_up_unknown_equality(table, *statement); };
+  if (table.has_cross_checks || table.unique_keys.size() > 1 || std::ranges::any_of(statements, is_unknown)) return;
+  const Columns shared = shared_key(table, statements);
+  if (!table.unique_keys.empty()) {
+    if (!includes(shared, table.unique_keys.front().columns)) return;
+    stream.method = Stream::Method::by_key;
+    stream.key = table.unique_keys.front().columns;
+  } else if (!stream.inserts_only) {
+    stream.method = shared.empty() ? Stream::Method::in_order : Stream::Method::by_key;
+    stream.key = shared;
+  } else if (table.is_set && shared.size() == table.columns.size()) {
+    stream.method = Stream::Method::by_row;
+    stream.key = shared;
+  } else if (includes(shared, table.primary_index)) {
+    stream.key = table.primary_index;
+  }
+}
+
+void choose_fetched_columns(Stream& stream, const Table& table, const Statements& statements) {
+  std::set<std::size_t> fetched(stream.key.begin(), stream.key.end());
+  for (const Statement* statement : statements) {
+    const bool compares_rows = table.is_set && (table.unique_keys.empty() || statement->drops_identical_rows);
+    const Columns needed = compares_rows                     ? all_columns(table)
+                           : statement->verb == Verb::insert ? Columns{}
+                                                             : needed_columns(*statement, table);
+    fetched.insert(needed.begin(), needed.end());
+  }
+  stream.fetched.assign(fetched.begin(), fetched.end());
+
+  // A value that only the database can supply is not there for a later change to read.
+  const bool reads_unknown = std::ranges::any_of(stream.fetched, [&](std::size_t column) {
+    const bool generated = table.columns[column].generated != Generated::no && !includes(stream.key, column);
+    return std::ranges::any_of(
+        statements, [&](const Statement* s) { return s->verb == Verb::insert && (generated || omits(*s, column)); });
+  });
+  const bool computes = std::ranges::count(table.columns, Generated::computed, &Column::generated) > 0;
+  const bool database_checks = table.has_row_checks || table.is_referenced || !table.foreign_keys.empty() || computes;
+  stream.nets = stream.inserts_only || !(reads_unknown || database_checks);
+}
+
+// Whether a change to `parent` can decide the fate of one to `child`, or change its rows.
+bool bears_on(const LoadPlan& plan, std::size_t parent, std::size_t child) {
+  const Table& first = plan.targets[parent].table;
+  const Table& second = plan.targets[child].table;
+  if (first.has_triggers || second.references(first)) return true;
+  if (parent == child) return false;
+  // A cascade may arrive by way of a table outside the task, and a view may show another target's rows.
+  return first.is_view ||
+         (first.is_referenced && !second.foreign_keys.empty() && !only_inserts(statements_on(plan, parent)));
+}
+
+}  // namespace
+
+Columns all_columns(const Table& table) {
+  Columns columns(table.columns.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
+Columns needed_columns(const Statement& statement, const Table& table) {
+  std::set<std::size_t> needed;
+  bool fails = statement.verb == Verb::update &&
+               (!table.checks.empty() || table.partition || (table.is_set && table.unique_keys.empty()));
+  const auto read = [&](const Expr& expr) {
+    fails |= can_fail(expr, statement);
+    walk(expr, [&needed](const Expr& node) {
+      if (node.form == Expr::Form::column) needed.insert(node.slot);
+    });
+  };
+  for (const Lookup& lookup : statement.lookups) needed.insert(lookup.column);
+  if (statement.condition) read(*statement.condition);
+  for (const Assignment& assignment : statement.assignments) {
+    read(*assignment.value);
+    fails |= assignment.value->form != Expr::Form::input;  // it may be NULL
+  }
+  return fails ? all_columns(table) : Columns(needed.begin(), needed.end());
+}
+
+std::vector<Stream> plan_streams(const LoadPlan& plan) {
+  std::vector<Stream> streams;
+  Stream linked;
+  for (std::size_t target = 0; target < plan.targets.size(); ++target) {
+    bool is_linked = false;
+    for (std::size_t other = 0; other < plan.targets.size(); ++other) {
+      is_linked |= bears_on(plan, target, other) || bears_on(plan, other, target);
+    }
+    if (is_linked) {
+      linked.targets.push_back(target);
+      continue;
+    }
+    const Table& table = plan.targets[target].table;
+    const Statements statements = statements_on(plan, target);
+    Stream& stream = streams.emplace_back(Stream{.targets = {target}, .inserts_only = only_inserts(statements)});
+    choose_method(stream, table, statements);
+    if (stream.method != Stream::Method::in_order) choose_fetched_columns(stream, table, statements);
+  }
+  if (!linked.targets.empty()) streams.push_back(linked);
+  return streams;
+}
+
+}  // namespace mload

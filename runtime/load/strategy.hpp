@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/load/plan.hpp"
+
+// Decides how far a task's changes may be sorted and batched without changing its result.
+namespace mload {
+
+// Changes that are spooled and applied together.
+struct Stream {
+  enum class Method : std::uint8_t {
+    by_key,    // one target, whose keys are independent: each key's changes are played in memory
+    by_row,    // the same for inserts into a SET table, with the whole row as the key
+    in_order,  // each change meets the live table
+  };
+
+  Method method = Method::in_order;
+  std::vector<std::size_t> targets;
+  Columns key;  // what the changes are sorted by; in order, only plain inserts are, to suit an index
+  bool inserts_only = true;
+  bool nets = true;  // the database need only see the last state of a row
+  Columns fetched;   // by key
+};
+
+std::vector<Stream> plan_streams(const LoadPlan& plan);
+
+// The columns that an update or delete reads, or all if the evaluator may put the row in the UV table.
+Columns needed_columns(const Statement& statement, const Table& table);
+
+Columns all_columns(const Table& table);
+
+}  // namespace mload

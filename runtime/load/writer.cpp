@@ -1,0 +1,154 @@
+#include "runtime/load/writer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "runtime/db/dialect.hpp"
+#include "runtime/load/key_spellings.hpp"
+
+namespace mload {
+namespace {
+
+// Calls `visit` for the rows that agree on which of some values pass `test`. Nearly always that is all of them.
+template <typename Test, typename Visit>
+void for_each_pattern(Rows rows, const std::vector<std::size_t>& indexes, Test test, Visit visit) {
+  if (rows.empty()) return;
+  const auto pattern_of = [&](Row row) {
+    std::vector<bool> pattern;
+    pattern.reserve(indexes.size());
+    for (const std::size_t index : indexes) pattern.push_back(test(row[index]));
+    return pattern;
+  };
+  const auto like_first = [&](Row row) {
+    return std::ranges::all_of(indexes,
+                               [&](std::size_t index) { return test(row[index]) == test(rows.front()[index]); });
+  };
+  if (indexes.empty() || std::ranges::all_of(rows, like_first)) return visit(pattern_of(rows.front()), rows);
+  std::map<std::vector<bool>, std::vector<Row>> groups;
+  for (const Row row : rows) groups[pattern_of(row)].push_back(row);
+  for (const auto& [pattern, group] : groups) visit(pattern, group);
+}
+
+// NULL cannot be matched with =, so rows with NULLs in different places need different statements.
+void for_each_match(const Slots& slots, Rows rows, const std::function<void(Match, Rows)>& visit) {
+  std::vector<std::size_t> indexes;
+  for (const Slot& slot : slots) indexes.push_back(slot.index);
+  for_each_pattern(
+      rows, indexes, [](const Value& value) { return value.is_present(); },
+      [&](const std::vector<bool>& present, Rows alike) {
+        Match match;
+        for (std::size_t i = 0; i < slots.size(); ++i) {
+          if (present[i]) {
+            match.equal.push_back(slots[i]);
+          } else {
+            match.null.push_back(slots[i].column);
+          }
+        }
+        visit(std::move(match), alike);
+      });
+}
+
+}  // namespace
+
+Writer::Writer(Database& database, const Table& table) : database_(database), table_(table) {
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    if (table.columns[i].has_database_default || table.columns[i].generated != Generated::no) optional_.push_back(i);
+  }
+}
+
+void Writer::fetch(const Columns& key, Rows keys, const Columns& wanted, bool with_locator, const RowSink& sink) const {
+  std::vector<const Column*> columns;
+  std::vector<std::size_t> places = wanted;
+  for (const std::size_t column : wanted) columns.push_back(&table_.columns[column]);
+  for (std::size_t i = 0; with_locator && i < table_.locator.size(); ++i) {
+    columns.push_back(&table_.locator[i]);
+    places.push_back(table_.columns.size() + i);
+  }
+  std::vector<Value> row(row_width(), Value::omitted());
+  bool goes_on = true;
+  const RowSink spread = [&](std::span<const Value> values) {
+    for (std::size_t i = 0; i < values.size(); ++i) row[places[i]] = values[i];
+    return goes_on = sink(row);
+  };
+  const KeySpellings spellings(table_, key, keys, database_.dialect().folds_all_letters());
+  for_each_match(spellings.slots(), spellings.rows(), [&](Match match, Rows alike) {
+    match.by_key = true;
+    match.indexed = spellings.is_indexed();
+    if (goes_on) database_.fetch(table_, columns, match, alike, spread);
+  });
+}
+
+bool Writer::omit_the_same(Row left, Row right) const {
+  return std::ranges::all_of(optional_, [=](std::size_t i) { return left[i].is_omitted() == right[i].is_omitted(); });
+}
+
+void Writer::insert(Rows rows) const {
+  for_each_pattern(
+      rows, optional_, [](const Value& value) { return value.is_omitted(); },
+      [&](const std::vector<bool>&, Rows alike) {
+        Slots slots;
+        for (std::size_t i = 0; i < table_.columns.size(); ++i) {
+          if (!alike.front()[i].is_omitted()) slots.push_back({&table_.columns[i], i});
+        }
+        check_count(database_.insert(table_, slots, alike), alike.size(), "inserted");
+      });
+}
+
+void Writer::update(const Columns& changed, Rows rows) const {
+  Slots slots;
+  for (const std::size_t column : changed) slots.push_back({&table_.columns[column], column});
+  // MariaDB does not count a row whose values stay the same.
+  const Product product = database_.dialect().product();
+  const bool may_count_fewer = product == Product::mariadb || product == Product::standard;
+  for_each_locating(rows, [&](const Match& match, Rows alike) {
+    const std::uint64_t count = database_.update(table_, slots, match, alike);
+    if (!may_count_fewer || count > alike.size()) check_count(count, alike.size(), "updated");
+  });
+}
+
+void Writer::erase(Rows rows) const {
+  for_each_locating(rows, [&](const Match& match, Rows alike) {
+    check_count(database_.erase(table_, match, alike), alike.size(), "deleted");
+  });
+}
+
+void Writer::for_each_locating(Rows rows, const std::function<void(const Match&, Rows)>& write) const {
+  Slots slots;
+  for (std::size_t i = 0; i < table_.locator.size(); ++i)
+    slots.push_back({&table_.locator[i], table_.columns.size() + i});
+  for (const Row row : rows) {
+    if (std::ranges::none_of(slots, [row](const Slot& slot) { return row[slot.index].is_fault(); })) continue;
+    throw JobError(fmt::format(
+        "a row of {} cannot be located, because it holds a value that is not of its column's type", table_.name.shown));
+  }
+  for_each_match(slots, rows, write);
+}
+
+void Writer::check_count(std::uint64_t changed, std::size_t expected, std::string_view verb) const {
+  // A trigger may stand in for the write, and a cascade may get to a row first.
+  if (changed == expected || table_.has_triggers ||
+      (changed < expected && verb == "deleted" && table_.references(table_)))
+    return;
+  throw JobError(
+      fmt::format("the database {} {} rows of {} where {} were expected", verb, changed, table_.name.shown, expected),
+      table_.located_by_value
+          ? "its rows have no key to tell them apart; give it one, or load the table behind the view"
+          : "");
+}
+
+// Halving after a refusal and doubling after a success keeps the work linear, however many rows are refused.
+void write_around_refusals(Database& database, std::size_t count,
+                           const std::function<void(std::size_t, std::size_t)>& write,
+                           const std::function<void(std::size_t, const DatabaseError&)>& refused) {
+  for (std::size_t first = 0, window = count; first < count;) {
+    const std::size_t size = std::min(window, count - first);
+    const std::optional<DatabaseError> refusal = try_writes(database, [&] { write(first, size); });
+    if (refusal && size == 1) refused(first, *refusal);
+    if (!refusal || size == 1) first += size;
+    window = refusal ? std::max<std::size_t>(size / 2, 1) : size * 2;
+  }
+}
+
+}  // namespace mload
