@@ -1,0 +1,83 @@
+#include "grammar/parse.hpp"
+
+#include <fmt/format.h>
+
+#include "grammar/cutter.hpp"
+#include "grammar/lexis.hpp"
+#include "grammar/rules.hpp"
+
+namespace mload::grammar {
+namespace {
+
+constexpr std::string_view dml_words = "INSERT|INS|UPDATE|UPD|DELETE|DEL|MERGE|SELECT|SEL|WITH|LOCK|LOCKING";
+constexpr std::string_view ddl_words =
+    "CREATE|CT|CV|REPLACE|ALTER|DROP|RENAME|DATABASE|COLLECT|COMMENT|RELEASE|GRANT|REVOKE|GIVE|CHECKPOINT|MODIFY|"
+    "DIAGNOSTIC|SS";
+constexpr std::string_view unsupported_words =
+    "ABORT|BEGIN|BT|CALL|COMMIT|DUMP|ECHO|END|ET|EXEC|EXECUTE|EXPLAIN|FLUSH|HELP|INITIATE|LOGGING|NONSEQUENCED|"
+    "NONTEMPORAL|"
+    "RESTART|ROLLBACK|SEQUENCED|SHOW|USING|VALIDTIME|CURRENT";
+constexpr std::string_view unsupported_objects =
+    "MACRO|PROCEDURE|TRIGGER|FUNCTION|JOIN|HASH|USER|ROLE|PROFILE|ERROR|TYPE|RECURSIVE|FOREIGN|TEMPORARY|AUTHORIZATION";
+
+template <typename Tree, typename Rule>
+Tree parse(std::string_view text, std::size_t start, const Rule& rule) {
+  Scanner scanner(text);
+  Iterator first = text.data() + start;
+  Tree tree;
+  if (!rule.parse(first, text.data() + text.size(), Context(scanner), x3::unused, tree) || !scanner.at_end(first))
+    throw scanner.failure();
+  return tree;
+}
+
+std::string utility_of(const std::string& word, const std::string& next) {
+  if (is_among(word, "BEGIN|END"))
+    return next == "LOAD" ? "TPump" : next == "EXPORT" ? "FastExport" : next == "LOADING" ? "FastLoad" : "";
+  if (is_among(word, "QUIT|EXIT|EXPORT|GOTO|LABEL|OS|REMARK|REPEAT|HANG|SHOW")) return "BTEQ";
+  if (is_among(word, "NAME|PARTITION")) return "TPump";
+  return is_among(word, "DEFINE|RECORD|ERRLIMIT|SESSIONS") ? "FastLoad" : "";
+}
+
+}  // namespace
+
+ast::Command parse_command(std::string_view text) {
+  std::size_t start = skip_space(text, 0);
+  if (text.substr(start).starts_with('.')) start = skip_space(text, start + 1);
+  const std::string word = word_at(text, start);
+  const Span span = Span::of(start, std::min(std::max(start + word.size(), start + 1), text.size()));
+  if (const std::string utility = utility_of(word, word_at(text, skip_space(text, span.end))); !utility.empty()) {
+    throw SpanError(span, fmt::format("this is a command of {}, not of MultiLoad", utility));
+  }
+  if (!is_among(word, command_words)) throw SpanError(span, "expected the name of a MultiLoad command");
+  const bool declares = is_among(word, "BEGIN|LAYOUT|FIELD|FILLER|TABLE|DML|IMPORT|PAUSE|END");
+  return declares ? parse<ast::Command>(text, start, task_command) : parse<ast::Command>(text, start, support_command);
+}
+
+bool bears_on_tables(std::string_view text) {
+  std::size_t at = skip_space(text, 0);
+  if (word_at(text, at) != "CREATE") return is_among(word_at(text, at), "CT|DATABASE");
+  while (is_among(word_at(text, at), "CREATE|SET|MULTISET|UNIQUE")) at = skip_space(text, skip_word(text, at));
+  return is_among(word_at(text, at), "TABLE|INDEX");
+}
+
+ast::Sql parse_sql(std::string_view text) {
+  const std::size_t start = skip_space(text, 0);
+  const std::string word = word_at(text, start);
+  const std::size_t second = skip_space(text, start + word.size());
+  const std::string next = word_at(text, second);
+  const bool sets_session = word == "SET" && is_among(next, "QUERY_BAND|SESSION|ROLE");
+  const bool names_object = is_among(word, "CREATE|REPLACE|DROP|ALTER|RENAME") && is_among(next, unsupported_objects);
+  if (names_object || (word == "SET" && next == "TIME") ||
+      (is_among(word, "DROP|DELETE|DEL") && is_among(next, "DATABASE|USER"))) {
+    throw SpanError(Span::of(start, second + next.size()), fmt::format("{} {} is not supported", word, next));
+  }
+  if (is_among(word, unsupported_words) && !is_among(next, "LOADING")) {
+    throw SpanError(Span::of(start, start + word.size()), fmt::format("the statement {} is not supported", word));
+  }
+  if (is_among(word, dml_words) || text.substr(start).starts_with('('))
+    return parse<ast::Sql>(text, start, dml_statement);
+  if (is_among(word, ddl_words) || sets_session) return parse<ast::Sql>(text, start, ddl_statement);
+  return ast::NotSql{};
+}
+
+}  // namespace mload::grammar
