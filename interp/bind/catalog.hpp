@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "grammar/sql_tree.hpp"
+#include "interp/site.hpp"
+#include "runtime/db/database.hpp"
+
+namespace mload {
+
+// A view that mload created is stored as its Teradata text, and is read again by name whenever it is used.
+struct ViewDefinition {
+  explicit ViewDefinition(const std::string& rules);
+  static std::string rules(const std::string& default_database, const std::string& statement);
+
+  std::string default_database;
+  ast::CreateView tree;
+};
+
+// Says which table a script's name means, and describes it with its Teradata rules.
+class Catalog {
+ public:
+  Catalog(const Site& site, const Settings& settings) : site_(site), settings_(settings) {}
+
+  // Without one, only assumed tables exist.
+  void use(Database* database) { database_ = database; }
+  const std::string& default_database() const { return default_database_; }
+  void set_default_database(std::string name) { default_database_ = std::move(name); }
+
+  TableName resolve(const ast::TableName& name) const;
+  TableName resolve(const std::string& database, const std::string& table) const;
+
+  std::optional<Table> find(const TableName& name) const;
+  // Throws BindError.
+  Table require(const ast::TableName& name) const;
+
+  // The same for a table to be changed: a view that shows all of one table stands for that table.
+  Table require_target(const ast::TableName& name) const;
+
+  // Takes the table to be so, or not to exist, whatever the database says. For a run that changes nothing, and for
+  // volatile tables, which belong to no database.
+  void assume(const TableName& name, std::optional<Table> table);
+  void forget(const TableName& name);
+  bool is_volatile(const ast::TableName& name) const;
+  // The name of a volatile table.
+  static TableName volatile_name(const std::string& name) { return {"", name, name}; }
+
+ private:
+  static std::string key(const TableName& name);
+
+  const Site& site_;
+  const Settings& settings_;
+  Database* database_ = nullptr;
+  std::string default_database_;
+  std::map<std::string, std::optional<Table>> assumed_;
+};
+
+}  // namespace mload

@@ -1,0 +1,149 @@
+// `mload rejects`: the rows of error tables in plain words, and ET records written back out.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+
+#include "interp/cli/operator_commands.hpp"
+#include "interp/script/history.hpp"
+#include "interp/sql/session.hpp"
+#include "runtime/db/dialect.hpp"
+#include "runtime/db/row_sql.hpp"
+#include "runtime/value/canonical.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload {
+namespace {
+
+// A target's error tables, and how the inputs that filled them were framed.
+struct Rejects {
+  std::vector<TableName> tables;
+  std::vector<RecordFormat> formats;
+};
+
+// The history knows the names that the last load gave the error tables.
+Rejects find_rejects(Session& session, const ast::TableName& asked) {
+  const TableName name = session.catalog.resolve(asked);
+  const auto is_asked = [&](const TableName& other) {
+    return same_name(other.shown, name.shown) ||
+           (same_name(other.name, name.name) && same_name(other.schema, name.schema));
+  };
+  Rejects rejects{{name, session.catalog.resolve(asked.database.text, "ET_" + name.name),
+                   session.catalog.resolve(asked.database.text, "UV_" + name.name)}};
+  Arena arena;
+  for (const Row row : History::read_all(session.database(), arena)) {
+    const Json detail = Json::parse(row[History::detail].text());
+    std::vector<TableName> tables{detail["target"]["et_table"], detail["target"]["uv_table"]};
+    if (!is_asked(detail["target"]["table"])) std::erase_if(tables, std::not_fn(is_asked));
+    const bool failed_without_rows = row[History::outcome].text() == "failed" && row[History::et_rows].integer() == 0;
+    if (tables.empty() || (failed_without_rows && !rejects.formats.empty())) continue;
+    rejects = {tables};
+    for (const Json& import : detail["imports"]) {
+      rejects.formats.push_back({.framing = import["format"],
+                                 .charset = Charset::named(import["charset"].get<std::string>()),
+                                 .mainframe = import["mainframe"]});
+    }
+  }
+  if (rejects.formats.empty() && !session.catalog.find(name))
+    throw JobError(fmt::format("there is no table {}", name.shown));
+  return rejects;
+}
+
+class RejectPrinter {
+ public:
+  RejectPrinter(Database& database, std::vector<RecordFormat> formats, const OperatorOptions& options)
+      : database_(database),
+        formats_(std::move(formats)),
+        out_("*", "", return_code::no_destination),
+        grid_(out_, options.format,
+              {{"table", text_},
+               {"import", number_},
+               {"record", number_},
+               {"column", text_},
+               {"code", number_},
+               {"cause", text_},
+               {"data", text_}}) {
+    if (!options.records_file.empty()) records_.emplace(options.records_file, "", return_code::fatal);
+    prints_ = options.records_file != "*";
+  }
+
+  void print(const Table& table) {
+    const std::optional<std::size_t> first = table.find("ImportSeq");
+    if (!first || !table.find("SourceSeq")) return;
+    std::vector<const Column*> columns;
+    for (const Column& column : table.columns) columns.push_back(&column);
+    const Dialect& dialect = database_.dialect();
+    std::vector<std::string> order;
+    for (const std::size_t offset : {0U, 4U, 3U, 2U, 5U})
+      order.push_back("t." + dialect.quote(table.columns.at(*first + offset).name));
+    database_.query(fmt::format("SELECT {} FROM {} t ORDER BY {}", select_list(dialect, columns, "t."), table.sql,
+                                fmt::join(order, ", ")),
+                    types_of(columns), [&](std::span<const Value> row) {
+                      print_row(table, row.first(*first), row.subspan(*first));
+                      return true;
+                    });
+  }
+
+  void finish() {
+    if (prints_) grid_.finish();
+  }
+
+ private:
+  void print_row(const Table& table, std::span<const Value> image, std::span<const Value> fixed) {
+    const bool has_record = table.find("HostData").has_value();
+    const Value& code = fixed[has_record ? 5 : 6];
+    const std::pair record(fixed[0].integer(), fixed[4].integer());
+    const auto import = static_cast<std::size_t>(record.first - 1);
+    const RecordFormat format = import < formats_.size() ? formats_[import] : RecordFormat{.framing = Framing::text};
+    const std::string data = has_record ? record_text(fixed[7].text(), format) : image_text(table, image);
+    if (prints_) {
+      grid_.add(std::array{Value::text(table.name.shown), fixed[0], fixed[4], fixed[has_record ? 6 : 7], code,
+                           Value::text(cause_of_code(static_cast<int>(code.integer()))), Value::text(data)});
+    }
+    // A record is in ET once for each statement that it failed.
+    if (records_ && has_record && std::exchange(last_written_, record) != record)
+      records_->write(framed(fixed[7].text(), format));
+  }
+
+  static std::string record_text(std::string_view bytes, const RecordFormat& format) {
+    Arena arena;
+    const Value text = Decoder(format.charset).decode(bytes, arena);
+    const bool is_readable = text.is_present() && (format.has_lines() || printable(text.text()) == text.text());
+    return is_readable ? std::string(text.text()) : "hex " + to_canonical(Value::text(bytes), Type::of(Kind::varbyte));
+  }
+
+  static std::string image_text(const Table& table, std::span<const Value> image) {
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < image.size(); ++i) {
+      if (image[i].is_present())
+        parts.push_back(fmt::format("{}={}", table.columns[i].name, to_canonical(image[i], table.columns[i].type)));
+    }
+    return fmt::format("{}", fmt::join(parts, ", "));
+  }
+
+  const Type text_ = Type::varchar();
+  const Type number_ = Type::of(Kind::bigint);
+  Database& database_;
+  std::vector<RecordFormat> formats_;
+  Channel out_;
+  Grid grid_;
+  std::optional<Channel> records_;
+  std::pair<std::int64_t, std::int64_t> last_written_;
+  bool prints_ = true;
+};
+
+}  // namespace
+
+int run_rejects_command(Site site, const OperatorOptions& options) {
+  Session session(std::move(site));
+  session.connect(nullptr);
+  Rejects rejects = find_rejects(session, parse_table_name(options.table));
+  RejectPrinter printer(session.database(), std::move(rejects.formats), options);
+  for (const TableName& name : rejects.tables) {
+    if (const std::optional<Table> table = session.database().dialect().describe(name)) printer.print(*table);
+  }
+  printer.finish();
+  return 0;
+}
+
+}  // namespace mload

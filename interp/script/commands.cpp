@@ -1,0 +1,185 @@
+// The interpreter's support commands, and its logon.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "interp/bind/expressions.hpp"
+#include "interp/script/interpreter.hpp"
+#include "interp/script/support.hpp"
+#include "runtime/db/dialect.hpp"
+#include "runtime/value/conversion.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload {
+
+std::string JobState::output_path(const std::string& name) const {
+  const std::string path = session.site.find_file(name).path;
+  return path == "SYSPRINT" || path == "sysprint" || session.site.dry_run ? "*" : path;
+}
+
+void Interpreter::connect() {
+  Session& session = job_.session;
+  Listing& listing = job_.listing;
+  session.connect(logon_ ? &*logon_ : nullptr);
+  Database& database = session.database();
+  listing.message(8400, "Database: " + database.description());
+  listing.message(8400, "Default character set: " + (session.site.charset.empty() ? "UTF8" : session.site.charset));
+  listing.message(6211, "A successful connect was made to the RDBMS.");
+  if (session.site.dry_run) {
+    database.rehearse([&listing, &session](const std::string& sql) {
+      if (session.site.verbose) listing.note(sql);
+    });
+    job_.log.emplace(database, TableName{});
+    return;
+  }
+  RestartLog log(database, session.catalog.resolve(log_table_.value()));
+  if (!log.claim(std::chrono::seconds(3)))
+    throw JobError(fmt::format("the job with the log table {} is running already", log.name().shown));
+  log.read();
+  const bool restarts = log.exists();
+  if (!restarts) log.create(job_.variables.start_time);
+  const RestartLog& kept = job_.log.emplace(std::move(log));
+  listing.message(restarts ? 6210 : 6217,
+                  fmt::format("Logtable '{}' {}.", kept.name().shown,
+                              restarts ? "indicates that a restart is in progress" : "has been created"));
+  job_.variables.start_time = kept.entries().front().detail.value("started", job_.variables.start_time);
+  if (!job_.history.emplace(database, kept.name()).is_kept())
+    listing.note("The table mload_history cannot be written, so this job's tasks will not be in it.");
+  if (const auto marks = kept.since_last_task(RestartLog::finished); !marks.empty()) {
+    listing.note("The job had finished, so only its log table is left to drop.");
+    job_.raise_code(marks.back().code);
+    ending_ = Ending::finished_before;
+  }
+}
+
+void Interpreter::require_connection(const Cut& cut) {
+  if (job_.log) return;
+  if (!log_table_)
+    throw cut.error(Mistake::order, "a LOGTABLE must come before this",
+                    "name the job's restart log, as in .LOGTABLE my_job_log;");
+  if (preview_.surely_logs_on) throw cut.error(Mistake::order, "this comes before the script's LOGON");
+  connect();
+}
+
+RestartLog::Entry Interpreter::once(const std::function<RestartLog::Entry()>& work) {
+  if (!job_.log) return work();
+  const std::string digest = digest_of(shown_);
+  if (const std::optional<RestartLog::Entry> done = job_.log->replay(digest)) {
+    job_.listing.message(
+        1012,
+        fmt::format("A restart is in progress.  This request has already been executed.  The return code was: {}.",
+                    done->code));
+    return *done;
+  }
+  RestartLog::Entry entry = work();
+  job_.log->add(RestartLog::step, digest, entry.code, entry.detail.is_null() ? Json::object() : entry.detail);
+  return entry;
+}
+
+void Interpreter::command(const ast::Logtable& logtable, const Cut& cut) {
+  if (log_table_) throw cut.error(Mistake::order, "a job has one LOGTABLE");
+  log_table_ = logtable.table;
+  if (logon_ || !preview_.may_log_on) connect();
+}
+
+void Interpreter::command(const ast::Logon& logon, const Cut& cut) {
+  if (logon_ || job_.log)
+    throw cut.error(Mistake::order, logon_ ? "a job has one LOGON" : "LOGON must come before any SQL or task");
+  logon_ = logon;
+  if (log_table_) connect();
+}
+
+void Interpreter::command(const ast::Logoff& logoff, const Cut& cut) {
+  if (logoff.code) {
+    const ExprPtr value = job_.variables.evaluate(logoff.code, job_.session.settings).value;
+    const Value code = typed_at(logoff.code.span, [&] {
+      return value ? convert(value, Type::of(Kind::integer), CastStyle::implicit, job_.session.settings)->constant
+                   : Value();
+    });
+    if (!code.is_present())
+      throw BindError(Mistake::bad_expression, logoff.code.span, "a return code is a whole number");
+    job_.raise_code(code.integer() < 0 ? 255 : static_cast<int>(code.integer()));
+  }
+  if (declarations_.in_task())
+    throw cut.error(Mistake::order, "the job logs off in the middle of a task, which has therefore not run");
+  ending_ = Ending::logged_off;
+}
+
+void Interpreter::command(const ast::EndOfConsole& /*end*/, const Cut& cut) { command(ast::Logoff{}, cut); }
+
+void Interpreter::command(const ast::Dateform& form, const Cut& /*cut*/) {
+  job_.session.settings.ansi_dates = form.ansi;
+}
+
+void Interpreter::command(const ast::Set& set, const Cut& /*cut*/) {
+  if (same_name(set.variable.text, "MATCHLEN") && set.value.kind == ast::Expr::Kind::name) {
+    job_.session.site.match_length = same_name(set.value.path.front().text, "ON");
+    return;
+  }
+  job_.variables.set(set.variable, job_.variables.evaluate(set.value, job_.session.settings));
+}
+
+void Interpreter::command(const ast::Accept& accept, const Cut& /*cut*/) {
+  const auto read = [&] {
+    RestartLog::Entry entry{.detail = {{"values", Json::array()}}};
+    for (const Accepted& value : read_accepted(accept, job_.session.site))
+      entry.detail["values"].push_back({value.text, value.quoted});
+    return entry;
+  };
+  const auto is_secret = [this](const ast::Name& name) {
+    return preview_.secret_variables.contains(to_upper(name.text));
+  };
+  Json values = (std::ranges::any_of(accept.variables, is_secret) ? read() : once(read)).detail["values"];
+  for (std::size_t i = 0; i < accept.variables.size(); ++i) {
+    job_.variables.set(accept.variables[i],
+                       i < values.size() ? Variables::from_text(values[i][0], values[i][1]) : Variables::Variable{});
+  }
+  if (values.size() <= accept.variables.size()) return;
+  job_.listing.warn(
+      fmt::format("The first record of '{}' has more values than ACCEPT has variables.", accept.source.text));
+  job_.raise_code(return_code::warning);
+}
+
+void Interpreter::command(const ast::Run& run, const Cut& cut) {
+  const std::shared_ptr<const ScriptFile> file = open_run_file(run, job_.session.site);
+  reader_.enter(file, &cut);
+  preview_.read(file, job_.session.site, false);
+}
+
+void Interpreter::command(const ast::Display& display, const Cut& /*cut*/) {
+  const std::string path = job_.output_path(display.file.text.empty() ? "*" : display.file.text);
+  bool is_replayed = true;
+  once([&] {
+    is_replayed = false;
+    job_.channels.open(path, job_.session.site.listing_encoding, return_code::fatal).line(display.text.text);
+    return RestartLog::Entry{};
+  });
+  // What the earlier run wrote has to stay.
+  if (is_replayed) job_.channels.keep(path);
+}
+
+void Interpreter::command(const ast::Route& route, const Cut& /*cut*/) {
+  if (!route.file.text.empty()) job_.listing.route(job_.output_path(route.file.text));
+  if (route.echo_off || !route.echo.text.empty())
+    job_.listing.echo_to(route.echo_off || job_.session.site.dry_run ? "" : job_.output_path(route.echo.text));
+}
+
+void Interpreter::command(const ast::System& system, const Cut& /*cut*/) {
+  if (job_.session.site.dry_run) {
+    job_.variables.last_code = 0;
+    return job_.listing.note("This is a dry run: the command was not run.");
+  }
+  job_.variables.last_code = once([&] {
+                               const int status = run_system_command(system.command.text);
+                               job_.listing.note(fmt::format("The command ended with status {}.", status));
+                               return RestartLog::Entry{.code = status};
+                             }).code;
+}
+
+void Interpreter::command(const ast::If& branch, const Cut& cut) {
+  branches_.on_if(cut, job_.variables.holds(branch.condition, job_.session.settings));
+}
+
+void Interpreter::command(const ast::Version& /*version*/, const Cut& /*cut*/) { job_.listing.note(version_text()); }
+
+}  // namespace mload

@@ -1,0 +1,174 @@
+#include "interp/script/helper_tables.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "runtime/db/dialect.hpp"
+#include "runtime/load/error_tables.hpp"
+#include "runtime/load/writer.hpp"
+
+namespace mload {
+namespace {
+
+constexpr std::size_t part_size = 1 << 20;
+
+Table work_table(const TableName& name) {
+  const Type integer = Type::of(Kind::integer);
+  return {.name = name,
+          .columns = {{.name = "mload_import", .type = integer, .nullable = false},
+                      {.name = "part", .type = integer, .nullable = false},
+                      {.name = "bytes", .type = Type::text(Kind::varbyte, unlimited_length)}},
+          .primary_index = {0, 1},
+          .unique_keys = {{.columns = {0, 1}}}};
+}
+
+// Someone may have dropped a helper table and given its name to one of their own.
+bool is_helper(const Table& table) {
+  return table.find("mload_import") || (table.find("SourceSeq") && table.find("SMTSeq"));
+}
+
+class StoredSource final : public Source {
+ public:
+  StoredSource(Database& database, const TableName& name, std::size_t import, std::int64_t parts)
+      : table_(database.dialect().require(name)), reader_(database, table_), import_(import), parts_(parts) {}
+
+  std::size_t read(std::span<char> buffer) override {
+    if (unread_.empty() && next_part_ < parts_) fetch_part();
+    const std::size_t count = unread_.copy(buffer.data(), buffer.size());
+    unread_.remove_prefix(count);
+    return count;
+  }
+
+ private:
+  void fetch_part() {
+    const std::array key{Value::exact(import_), Value::exact(next_part_++)};
+    reader_.fetch({0, 1}, std::array<Row, 1>{key.data()}, {2}, false, [this](std::span<const Value> row) {
+      unread_ = part_ = row[2].text();
+      return true;
+    });
+    if (unread_.empty())
+      throw JobError(fmt::format("rows are missing from the work table {}", table_.name.shown),
+                     "abandon the job with `mload release`, and run it again");
+  }
+
+  Table table_;
+  Writer reader_;
+  std::size_t import_;
+  std::int64_t parts_;
+  std::int64_t next_part_ = 0;
+  std::string part_;
+  std::string_view unread_;
+};
+
+}  // namespace
+
+std::vector<std::string> drop_helpers(Database& database, const std::vector<RestartLog::Entry>& entries,
+                                      bool with_rows) {
+  std::vector<std::string> kept;
+  for (const RestartLog::Entry& entry : entries) {
+    for (const char* key : {"error_tables", "work_tables"}) {
+      for (const TableName name : entry.detail.value(key, Json::array())) {
+        const std::optional<Table> table = database.dialect().describe(name);
+        if (!table || !is_helper(*table)) continue;
+        if (with_rows || table->find("mload_import") || database.dialect().is_empty(*table)) {
+          database.dialect().drop(*table);
+        } else if (std::ranges::count(kept, name.shown) == 0) {
+          kept.push_back(name.shown);
+        }
+      }
+    }
+  }
+  return kept;
+}
+
+void drop_unfinished_error_tables(Database& database, const RestartLog& log, bool with_rows) {
+  std::vector<RestartLog::Entry> entries = log.since_last_task(RestartLog::helpers);
+  for (RestartLog::Entry& entry : entries) entry.detail.erase("work_tables");
+  drop_helpers(database, entries, with_rows);
+}
+
+ErrorTables::ErrorTables(Database& database, RestartLog& log, const LoadPlan& plan, bool has_acquisition)
+    : database_(database), log_(log) {
+  drop_unfinished_error_tables(database, log, true);
+  for (std::size_t i = 0; i < plan.targets.size(); ++i) {
+    const Target& target = plan.targets[i];
+    if (has_acquisition) missing_.push_back({acquisition_error_table(target.acquisition_errors), i, true});
+    missing_.push_back({application_error_table(target.table, target.application_errors), i, false});
+  }
+  // An empty one of the right shape is used as it is, and left in place.
+  std::erase_if(missing_, [&database](const Wanted& wanted) {
+    const std::string& name = wanted.definition.name.shown;
+    const std::optional<Table> existing = database.dialect().describe(wanted.definition.name);
+    if (!existing || (has_columns_of(*existing, wanted.definition) && existing->not_atomic.empty() &&
+                      database.dialect().is_empty(*existing)))
+      return existing.has_value();
+    throw DatabaseError(
+        Fault::helper_table_exists, fmt::format("the error table {} is left from an earlier run", name),
+        fmt::format(
+            "read it with `mload rejects {0}` and drop it with `mload sql \"DROP TABLE {0}\"`, then run the job again",
+            name));
+  });
+}
+
+void ErrorTables::create() {
+  Json names = Json::array();
+  for (const Wanted& wanted : missing_) names.push_back(wanted.definition.name);
+  log_.add(RestartLog::helpers, "", 0, {{"error_tables", names}});
+  for (Wanted& wanted : missing_) database_.dialect().create_table(wanted.definition);
+}
+
+void ErrorTables::drop_empty(const Outcome& outcome) {
+  for (const Wanted& wanted : missing_) {
+    const TargetCounts& counts = outcome.targets[wanted.target];
+    if ((wanted.is_for_acquisition ? counts.acquisition_errors : counts.application_errors) == 0)
+      database_.dialect().drop(wanted.definition);
+  }
+}
+
+void WorkTable::store(const LoadPlan& plan, std::size_t count) {
+  const std::vector<RestartLog::Entry> pauses = log_.since_last_task(RestartLog::paused);
+  Json stored = pauses.empty() ? Json::array() : pauses.back().detail["imports"];
+  if (!pauses.empty()) name_ = pauses.back().detail["table"];
+  if (stored.empty() && count > 0) {
+    drop_helpers(database_, log_.since_last_task(RestartLog::helpers), false);
+    if (database_.dialect().describe(name_))
+      throw DatabaseError(Fault::helper_table_exists, fmt::format("the work table {} exists already", name_.shown));
+    log_.add(RestartLog::helpers, "", 0, {{"work_tables", Json::array({name_})}});
+    Table table = work_table(name_);
+    database_.dialect().create_table(table);
+  }
+  Transaction transaction(database_);
+  std::string bytes(part_size, '\0');
+  for (std::size_t import = stored.size(); import < count; ++import) {
+    const Table table = database_.dialect().require(name_);
+    const std::unique_ptr<Source> source = plan.imports[import].open();
+    std::int64_t parts = 0;
+    while (const std::size_t size = source->fill(bytes)) {
+      const std::array row{Value::exact(import), Value::exact(parts++), Value::text({bytes.data(), size})};
+      Writer(database_, table).insert(std::array<Row, 1>{row.data()});
+    }
+    stored.push_back({{"file", plan.imports[import].name}, {"parts", parts}});
+  }
+  log_.add(RestartLog::paused, "", return_code::warning, {{"table", name_}, {"imports", stored}});
+  transaction.commit();
+}
+
+void WorkTable::redirect(LoadPlan& plan) const {
+  const std::vector<RestartLog::Entry> pauses = log_.since_last_task(RestartLog::paused);
+  const Json stored = pauses.empty() ? Json::array() : pauses.back().detail["imports"];
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    if (i >= plan.imports.size() || to_text(stored[i]["file"]) != to_text(plan.imports[i].name)) {
+      throw JobError(
+          fmt::format("IMPORT {} is not the one that was read before the pause", i + 1),
+          fmt::format("undo the change to the script, or abandon the job with `mload release {}`", log_.name().shown));
+    }
+    plan.imports[i].path.clear();
+    plan.imports[i].open = [&database = database_, name = TableName(pauses.back().detail["table"]), i,
+                            parts = stored[i]["parts"].get<std::int64_t>()] {
+      return std::make_unique<StoredSource>(database, name, i, parts);
+    };
+  }
+}
+
+}  // namespace mload

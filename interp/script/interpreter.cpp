@@ -1,0 +1,202 @@
+// The interpreter's loop, and its SQL and tasks. The support commands are in commands.cpp.
+#include "interp/script/interpreter.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "grammar/parse.hpp"
+#include "interp/script/helper_tables.hpp"
+#include "interp/script/signals.hpp"
+#include "interp/script/task_runner.hpp"
+#include "interp/sql/execution.hpp"
+#include "runtime/record/fingerprint.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload {
+namespace {
+
+constexpr std::string_view control_section = "Processing Control Statements";
+
+// An & in the middle of a password is not meant as a variable.
+bool is_within_password(const Cut& cut, const grammar::Reference& reference) {
+  const std::string_view before = cut.piece.body.in(cut.file->text()).substr(0, reference.span.begin);
+  return (cut.is("LOGON") && before.find(',') != std::string_view::npos && !trim_right(before).ends_with(',')) ||
+         cut.is("LOGDATA");
+}
+
+// Of a BEGIN, a restart cares only about the tables, so that ERRLIMIT can be raised.
+std::string tables_of(const ast::Begin& begin) {
+  std::string text;
+  for (const ast::TableName& table : begin.tables) text += table.text() + " ";
+  return text;
+}
+
+}  // namespace
+
+void Interpreter::run(const std::shared_ptr<const ScriptFile>& file, bool is_whole) {
+  preview_.may_log_on |= !is_whole;
+  preview_.read(file, job_.session.site, is_whole);
+  reader_.enter(file);
+  while (ending_ == Ending::none) {
+    const std::optional<Cut> cut = reader_.next();
+    if (!cut) return;
+    interpret(*cut);
+  }
+}
+
+void Interpreter::finish() {
+  if (ending_ != Ending::none) return;
+  branches_.on_end_of_script();
+  if (const auto& task = declarations_.open_task())
+    throw Cut{task->begin.origin->file, task->begin.origin->piece}.error(Mistake::order, "this task has no END MLOAD");
+  ending_ = Ending::logged_off;
+}
+
+void Interpreter::interpret(const Cut& cut) {
+  const bool closes_branch = cut.is("ELSE") || cut.is("ENDIF");
+  if (!(closes_branch ? branches_.is_reached() : branches_.is_live())) {
+    if (cut.is("IF")) branches_.on_if(cut, false);
+  } else {
+    if (job_.log && !declarations_.in_task()) job_.listing.section(control_section);
+    const Origin origin = substitute(cut);
+    echo(cut, *origin);
+    origin->locate([&] {
+      // A variable may have supplied the statement's first word.
+      const bool is_command = cut.piece.head.empty()
+                                  ? grammar::cut_statement(origin->text(), 0).value_or(cut.piece).is_command
+                                  : cut.piece.is_command;
+      if (!is_command) return run_sql(grammar::parse_sql(origin->text()), cut, origin);
+      const ast::Command parsed = grammar::parse_command(origin->text());
+      if (Declarations::is_declaration(parsed)) return declare(parsed, cut, origin);
+      std::visit(
+          [&](const auto& tree) {
+            if constexpr (requires { command(tree, cut); }) command(tree, cut);
+          },
+          parsed);
+    });
+  }
+  if (cut.is("ELSE")) branches_.on_else(cut);
+  if (cut.is("ENDIF")) branches_.on_endif(cut);
+}
+
+Interpreter::Origin Interpreter::substitute(const Cut& cut) const {
+  return std::make_shared<Written>(
+      cut.file, cut.piece, [&](const grammar::Reference& reference) -> std::optional<std::string> {
+        const std::optional<Variables::Variable> variable = job_.variables.find(reference.name);
+        if (variable && variable->value) return variable->text;
+        if (reference.in_comment || is_within_password(cut, reference)) return std::nullopt;
+        const Place place{cut.file,
+                          {cut.piece.body.begin + reference.span.begin, cut.piece.body.begin + reference.span.end}};
+        const std::string name = cut.is("LOGON") ? "here" : reference.name;
+        if (variable)
+          throw ScriptError(place,
+                            BindError(Mistake::unknown_variable, {}, fmt::format("the variable {} has no value", name),
+                                      "its ACCEPT found none"));
+        const std::string nearest = cut.is("LOGON") ? "" : nearest_name(reference.name, job_.variables.names());
+        throw ScriptError(place,
+                          BindError(Mistake::unknown_variable, {}, fmt::format("the variable {} is not set", name),
+                                    nearest.empty() ? "for an & that is only text, write &&"
+                                                    : fmt::format("did you mean &{}?", nearest)));
+      });
+}
+
+void Interpreter::echo(const Cut& cut, const Written& written) {
+  if (cut.is("SET") && preview_.secret_variables.contains(variable_set_by(*cut.file, cut.piece)))
+    hide_value(*cut.file, cut.piece);
+  const auto public_value = [this](const grammar::Reference& reference) -> std::optional<std::string> {
+    const std::optional<Variables::Variable> variable = job_.variables.find(reference.name);
+    return variable && variable->value && !preview_.secret_variables.contains(to_upper(reference.name))
+               ? std::optional(variable->text)
+               : std::nullopt;
+  };
+  const std::string text = cut.file->shown(cut.piece.whole);
+  job_.listing.statement(text);
+  shown_ = written.substituted.is_changed() ? grammar::Substituted(cut.file->shown(cut.piece.body), public_value).text()
+                                            : cut.file->shown(cut.piece.body);
+  if (const grammar::Substituted modified(text, public_value); modified.is_changed()) {
+    job_.listing.message(2402, "Previous statement modified to:");
+    job_.listing.statement(grammar::without_secrets(modified.text()));
+  }
+}
+
+void Interpreter::run_sql(const ast::Sql& statement, const Cut& cut, const Origin& origin) {
+  if (declarations_.in_task()) {
+    task_digest_ = digest_of(task_digest_ + " " + shown_);
+    return declarations_.declare(statement, origin);
+  }
+  require_connection(cut);
+  if (ending_ != Ending::none) return;
+  set_exposure(Exposure::between_steps);
+  RestartLog& log = job_.log.value();
+  const std::string digest = digest_of(shown_);
+  const bool is_logged = !lasts_for_session(statement, job_.session.catalog);
+  int& code = job_.variables.last_code;
+  if (const std::optional<RestartLog::Entry> done = is_logged ? log.replay(digest) : std::nullopt) {
+    code = done->code;
+    const std::string text = fmt::format(
+        "A restart is in progress.  This request has already been executed.  The return code was: {}", code);
+    return job_.listing.message(
+        code == 0 ? 1012 : 1011,
+        code == 0 ? text + "." : fmt::format("{}, {}", text, done->detail.value("message", "")));
+  }
+  const auto tolerate = [&](Fault fault, const std::string& message) {
+    code = describe(fault).sql_code;
+    if (is_logged) log.add(RestartLog::step, digest, code, {{"message", message}});
+    job_.listing.message(1008, fmt::format("RDBMS failure: {}, {}", code, message));
+  };
+  try {
+    const Journal journal{[&] { log.add(RestartLog::intent, digest, 0); },
+                          [&] { log.add(RestartLog::step, digest, 0); }, log.was_intended(digest)};
+    origin->locate([&] { execute(statement, origin->text(), job_.session, is_logged ? journal : Journal{}); });
+  } catch (const DatabaseError& error) {
+    if (!is_tolerated(error.fault())) throw;
+    return tolerate(error.fault(), error.what());
+  } catch (const ScriptError& error) {
+    if (error.fault() == Fault::none) throw;
+    return tolerate(error.fault(), error.what());
+  }
+  code = 0;
+  if (job_.session.site.dry_run) return job_.listing.note("This is a dry run: the statement was checked, and not run.");
+  job_.listing.message(1016, fmt::format("'{}' request successful.", cut.piece.head));
+  if (std::holds_alternative<ast::Inert>(statement) && cut.piece.head != "SET")
+    job_.listing.note("This statement is accepted, but has no effect here.");
+}
+
+void Interpreter::declare(const ast::Command& command, const Cut& cut, const Origin& origin) {
+  const auto* begin = std::get_if<ast::Begin>(&command);
+  if (begin != nullptr) require_connection(cut);
+  if (ending_ != Ending::none) return;
+  if (!std::holds_alternative<ast::Pause>(command))
+    task_digest_ = digest_of(task_digest_ + " " + (begin != nullptr ? tables_of(*begin) : shown_));
+  const std::optional<TaskDeclaration> task = declarations_.declare(command, origin);
+  if (begin != nullptr) job_.listing.section("Processing MultiLoad Statements");
+  if (!task) return;
+  const std::string digest = std::exchange(task_digest_, {});
+  if (const std::optional<RestartLog::Entry> done = job_.log.value().replay(digest))
+    return skip_task(*task, done->detail);
+  if (!run_task(*task, digest, job_)) ending_ = Ending::paused;
+}
+
+// The original would skip a new file without a word.
+void Interpreter::skip_task(const TaskDeclaration& task, const Json& record) {
+  const RestartLog& log = job_.log.value();
+  for (std::size_t i = 0; i < record["imports"].size(); ++i) {
+    const std::string& name = task.imports.at(i).import.tree.file.text;
+    const std::string path = job_.session.site.find_file(name).path;
+    if (std::error_code error; path != standard_input && !std::filesystem::exists(path, error)) {
+      job_.listing.note(fmt::format("'{}' is gone, and was loaded before.", name));
+    } else if (Fingerprint::of(*open_source(path)) != record["imports"][i]["fingerprint"]) {
+      throw JobError(
+          fmt::format("a restart is in progress, and '{}' has changed since its task loaded it", name),
+          fmt::format("to load the new file, abandon the unfinished job with `mload release {}` and run it again",
+                      log.name().shown));
+    }
+  }
+  if (!log.has_steps_to_replay()) drop_helpers(job_.session.database(), log.helpers_of_last_task(), false);
+  job_.listing.message(1012,
+                       "A restart is in progress.  This request has already been executed.  The return code was: 0.");
+  adopt_record(record, job_);
+}
+
+}  // namespace mload

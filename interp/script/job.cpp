@@ -1,0 +1,121 @@
+#include "interp/script/job.hpp"
+
+#include <fmt/format.h>
+
+#include "interp/script/interpreter.hpp"
+#include "interp/script/signals.hpp"
+#include "runtime/record/source.hpp"
+
+namespace mload {
+namespace {
+
+constexpr int report_format = 1;
+
+// An exit status has eight bits, and a failure must never come out as 0.
+int exit_status(int code) { return code != 0 && code % 256 == 0 ? 255 : code % 256; }
+
+class Job {
+ public:
+  explicit Job(Site site) : state_(std::move(site)), interpreter_(state_) {}
+
+  int run(const std::string& first_commands, const std::string& path) {
+    guarded([&] {
+      state_.listing.open();
+      if (!site().report_file.empty()) report_ = &state_.channels.open(site().report_file, "", return_code::fatal);
+      interpret(first_commands, path);
+      if (drops_log() && interpreter_.ending() != Interpreter::Ending::finished_before)
+        state_.log.value().add(RestartLog::finished, "", state_.highest_code);
+    });
+    if (!failure_.empty() && state_.log && !site().dry_run) note_failure();
+    guarded([this] { close_listing(); });
+    // Dropping the log table is the last act: a run after it is a new job.
+    guarded([this] { write_report(); });
+    if (drops_log()) guarded([this] { state_.log.value().drop(); });
+    return exit_status(state_.highest_code);
+  }
+
+ private:
+  const Site& site() const { return state_.session.site; }
+
+  bool drops_log() const {
+    return failure_.empty() && state_.log && state_.log->exists() &&
+           interpreter_.ending() != Interpreter::Ending::paused;
+  }
+
+  void interpret(const std::string& first_commands, const std::string& path) {
+    if (!site().charset.empty()) Charset::named(site().charset);
+    if (!first_commands.empty()) interpreter_.run(std::make_shared<ScriptFile>("-r", first_commands), false);
+    if (interpreter_.ending() == Interpreter::Ending::none) {
+      const std::string name = path == standard_input ? "<stdin>" : path;
+      interpreter_.run(ScriptFile::decode(name, read_whole(path, max_script_size), site().script_encoding),
+                       first_commands.empty());
+    }
+    interpreter_.finish();
+  }
+
+  void guarded(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const JobError& error) {
+      fail(error);
+    } catch (const std::exception& error) {
+      fail(JobError(error.what()));
+    }
+  }
+
+  void fail(const JobError& error) {
+    state_.raise_code(error.code());
+    const bool is_first = failure_.empty();
+    if (is_first) failure_ = error.what();
+    guarded([&] {
+      state_.listing.error(error);
+      if (is_first && state_.log && !site().dry_run) state_.listing.warn(consequence(exposure()));
+    });
+  }
+
+  // For `mload status`. The database may be what has failed, so this is not insisted on.
+  void note_failure() {
+    try {
+      state_.session.database().set_patience({});
+      state_.log.value().read();
+      if (state_.log.value().exists())
+        state_.log.value().add(RestartLog::failed, "", state_.highest_code, {{"message", failure_}});
+    } catch (const JobError&) {  // NOLINT(bugprone-empty-catch)
+    }
+  }
+
+  void close_listing() {
+    Listing& listing = state_.listing;
+    listing.section("Logoff/Disconnect");
+    if (state_.log && !site().dry_run)
+      listing.message(drops_log() ? 6216 : 6215, drops_log() ? "The restart log table has been dropped."
+                                                             : "The restart log table has NOT been dropped.");
+    if (state_.session.is_connected()) listing.message(6212, "A successful disconnect was made from the RDBMS.");
+    listing.close(state_.highest_code);
+  }
+
+  void write_report() {
+    if (report_ == nullptr) return;
+    report_->line(to_text({{"format", report_format},
+                           {"return_code", state_.highest_code},
+                           {"error", failure_.empty() ? Json() : Json(failure_)},
+                           {"log_table", state_.log ? Json(state_.log->name().shown) : Json()},
+                           {"started", local_time(state_.variables.start_time, "%FT%T%z")},
+                           {"ended", local_time(std::time(nullptr), "%FT%T%z")},
+                           {"tasks", state_.tasks}},
+                          2));
+  }
+
+  JobState state_;
+  Interpreter interpreter_;
+  const Channel* report_ = nullptr;
+  std::string failure_;
+};
+
+}  // namespace
+
+int run_job(Site site, const std::string& first_commands, const std::string& path) {
+  return Job(std::move(site)).run(first_commands, path);
+}
+
+}  // namespace mload

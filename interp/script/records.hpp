@@ -1,0 +1,53 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "runtime/load/outcome.hpp"
+#include "runtime/load/plan.hpp"
+
+// A task's result as JSON, for the restart log, the history and --report. Stored, so keys may be added but not changed.
+namespace mload {
+
+using Json = nlohmann::json;
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableName, schema, name, shown)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImportCounts, considered, satisfied, not_applied, rejected, skipped, empty_lines,
+                                   padded_lines)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetCounts, inserts, updates, deletes, acquisition_errors, application_errors,
+                                   ignored_duplicates, ignored_missing)
+NLOHMANN_JSON_SERIALIZE_ENUM(Framing, {{Framing::fastload, "fastload"},
+                                       {Framing::binary, "binary"},
+                                       {Framing::text, "text"},
+                                       {Framing::unformat, "unformat"},
+                                       {Framing::vartext, "vartext"},
+                                       {Framing::fixed, "fixed"},
+                                       {Framing::variable, "variable"}})
+
+// ASCII, so that any database can hold it.
+inline std::string to_text(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', true, Json::error_handler_t::replace);
+}
+
+// `outcome` is one of: loaded, rejects, paused, failed, rehearsed, and unknown for a COMMIT with no answer.
+inline Json task_record(const LoadPlan& plan, const Outcome& counts, std::string_view outcome, double seconds) {
+  Json record{{"outcome", outcome}, {"seconds", seconds}, {"imports", Json::array()}, {"targets", Json::array()}};
+  for (std::size_t i = 0; i < counts.imports.size(); ++i) {
+    const Import& import = plan.imports[i];
+    record["imports"].push_back({{"file", import.name},
+                                 {"fingerprint", i < counts.fingerprints.size() ? counts.fingerprints[i] : ""},
+                                 {"format", import.format.framing},
+                                 {"charset", import.format.charset.name},
+                                 {"mainframe", import.format.mainframe},
+                                 {"counts", counts.imports[i]}});
+  }
+  for (std::size_t i = 0; i < counts.targets.size(); ++i) {
+    const Target& target = plan.targets[i];
+    record["targets"].push_back({{"table", target.table.name},
+                                 {"et_table", target.acquisition_errors},
+                                 {"uv_table", target.application_errors},
+                                 {"counts", counts.targets[i]}});
+  }
+  return record;
+}
+
+}  // namespace mload

@@ -1,0 +1,177 @@
+#include "interp/script/restart_log.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <thread>
+
+#include "grammar/lexis.hpp"
+#include "runtime/db/dialect.hpp"
+#include "runtime/load/error_tables.hpp"
+#include "runtime/load/strategy.hpp"
+#include "runtime/load/writer.hpp"
+#include "runtime/record/fingerprint.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload {
+namespace {
+
+constexpr int format_version = 1;
+constexpr const char* entry_column = "mload_entry";
+
+// The key makes two runs that somehow overlap fail, and not both do a step.
+Table definition(const TableName& name) {
+  const Type integer = Type::of(Kind::integer);
+  return {.name = name,
+          .columns = {{.name = entry_column, .type = integer, .nullable = false},
+                      {.name = "kind", .type = Type::varchar(16)},
+                      {.name = "digest", .type = Type::varchar(32)},
+                      {.name = "code", .type = integer},
+                      {.name = "detail", .type = Type::varchar()}},
+          .primary_index = {0},
+          .unique_keys = {{.columns = {0}}}};
+}
+
+bool is_step(const RestartLog::Entry& entry) {
+  return entry.kind == RestartLog::step || entry.kind == RestartLog::task;
+}
+
+}  // namespace
+
+RestartLog::RestartLog(Database& database, TableName name) : database_(database), name_(std::move(name)) {}
+
+std::vector<TableName> RestartLog::find_all(Database& database) {
+  return database.dialect().tables_with_column(entry_column);
+}
+
+std::string RestartLog::claim_name(bool waiting) const {
+  return to_upper(fmt::format("{} {}", waiting ? "waiting" : "job", database_.dialect().full_name(name_)));
+}
+
+bool RestartLog::claim(std::chrono::milliseconds grace) {
+  constexpr std::chrono::milliseconds pause(50);
+  for (; !database_.dialect().claim(claim_name()); grace -= pause) {
+    if (grace < pause) return false;
+    std::this_thread::sleep_for(pause);
+  }
+  return true;
+}
+
+void RestartLog::read() {
+  entries_.clear();
+  table_ = database_.dialect().describe(name_);
+  if (!table_) return;
+  if (!has_columns_of(*table_, definition(name_))) {
+    throw JobError(fmt::format("{} exists, but is not one of mload's log tables", name_.shown),
+                   "give the job another LOGTABLE, or drop that table if it is of no use");
+  }
+  std::map<std::int64_t, Entry> sorted;
+  const std::array<Row, 1> all{};
+  Writer(database_, *table_).fetch({}, all, all_columns(*table_), false, [&sorted](std::span<const Value> row) {
+    const auto text = [&row](std::size_t i) { return std::string(row[i].is_present() ? row[i].text() : ""); };
+    sorted[row[0].integer()] = {text(1), text(2), static_cast<int>(row[3].integer()),
+                                Json::parse(text(4), nullptr, false)};
+    return true;
+  });
+  for (auto& [number, entry] : sorted) entries_.push_back(std::move(entry));
+  const bool is_whole =
+      sorted.empty() || (entries_.front().kind == job && sorted.rbegin()->first == std::ssize(sorted));
+  if (!is_whole || std::ranges::any_of(entries_, [](const Entry& entry) { return !entry.detail.is_object(); })) {
+    throw JobError(fmt::format("the log table {} has been changed by hand", name_.shown),
+                   "drop it to run the job from its start");
+  }
+  if (exists() && entries_.front().code > format_version)
+    throw JobError(fmt::format("the log table {} was written by a later version of mload", name_.shown));
+}
+
+void RestartLog::create(std::time_t start_time) {
+  Transaction transaction(database_);
+  if (!table_) {
+    Table table = definition(name_);
+    database_.dialect().create_table(table);
+    table_ = database_.dialect().require(name_);
+  }
+  add(job, "", format_version, {{"started", start_time}});
+  transaction.commit();
+}
+
+void RestartLog::drop() {
+  if (table_) database_.dialect().drop(*table_);
+  table_.reset();
+  entries_.clear();
+}
+
+std::vector<RestartLog::Entry> RestartLog::since_last_task(std::string_view kind) const {
+  std::vector<Entry> found;
+  for (const Entry& entry : entries_) {
+    if (entry.kind == task) found.clear();
+    if (entry.kind == kind) found.push_back(entry);
+  }
+  return found;
+}
+
+std::vector<RestartLog::Entry> RestartLog::helpers_of_last_task() const {
+  std::vector<Entry> pending;
+  std::vector<Entry> found;
+  for (const Entry& entry : entries_) {
+    if (entry.kind == helpers) pending.push_back(entry);
+    if (entry.kind == task) found = std::exchange(pending, {});
+  }
+  return found;
+}
+
+bool RestartLog::has_steps_to_replay() const {
+  return std::ranges::any_of(std::span(entries_).subspan(std::min(replayed_, entries_.size())), is_step);
+}
+
+std::optional<RestartLog::Entry> RestartLog::replay(const std::string& digest) {
+  while (replayed_ < entries_.size()) {
+    const Entry& entry = entries_[replayed_++];
+    if (!is_step(entry)) continue;
+    if (entry.digest == digest) return entry;
+    throw JobError("a restart is in progress, and this is not the statement that ran here before",
+                   fmt::format("undo the change to the script, or abandon the unfinished job with `mload release {}`",
+                               name_.shown));
+  }
+  return std::nullopt;
+}
+
+bool RestartLog::was_intended(const std::string& digest) const {
+  const auto last = std::find_if(entries_.rbegin(), entries_.rend(),
+                                 [](const Entry& entry) { return is_step(entry) || entry.kind == intent; });
+  return last != entries_.rend() && last->kind == intent && last->digest == digest;
+}
+
+void RestartLog::add(std::string_view kind, const std::string& digest, int code, const Json& detail) {
+  if (!table_ || database_.is_rehearsing()) return;
+  const std::string text = to_text(detail);
+  const std::array row{Value::exact(entries_.size() + 1), Value::text(kind), Value::text(digest), Value::exact(code),
+                       Value::text(text)};
+  try {
+    Writer(database_, *table_).insert(std::array<Row, 1>{row.data()});
+  } catch (const DatabaseError& error) {
+    throw DatabaseError(is_tolerated(error.fault()) ? Fault::database_failure : error.fault(),
+                        fmt::format("cannot write to the log table {}: {}", name_.shown, error.what()));
+  }
+  const bool is_current = replayed_ == entries_.size();
+  entries_.push_back({std::string(kind), digest, code, detail});
+  if (is_current) ++replayed_;
+}
+
+std::string digest_of(std::string_view statement) {
+  std::string tokens;
+  for (std::size_t at = grammar::skip_space(statement, 0); at < statement.size();
+       at = grammar::skip_space(statement, at)) {
+    const bool quoted = statement[at] == '\'' || statement[at] == '"';
+    const std::size_t end =
+        std::min(quoted ? grammar::skip_quoted(statement, at) : std::max(grammar::skip_word(statement, at), at + 1),
+                 statement.size());
+    const std::string_view token = statement.substr(at, end - at);
+    if (token != "." || !tokens.empty()) tokens.append(quoted ? token : to_upper(token)).append(" ");
+    at = end;
+  }
+  return Fingerprint::of(tokens);
+}
+
+}  // namespace mload

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "grammar/command_tree.hpp"
+#include "interp/script/variables.hpp"
+#include "interp/site.hpp"
+
+// The support commands' dealings with the world outside the job.
+namespace mload {
+
+struct Accepted {
+  std::string text;
+  bool quoted = false;
+};
+
+// The values that an ACCEPT reads: an environment variable's, or those of a file's first record. Throws JobError.
+std::vector<Accepted> read_accepted(const ast::Accept& accept, const Site& site);
+
+// Runs the command through sh, and returns its exit status.
+int run_system_command(const std::string& command);
+
+}  // namespace mload

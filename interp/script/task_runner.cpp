@@ -1,0 +1,351 @@
+#include "interp/script/task_runner.hpp"
+
+#include <fmt/format.h>
+#include <syslog.h>
+
+#include <algorithm>
+#include <chrono>
+#include <filesystem>
+#include <thread>
+
+#include "interp/bind/task.hpp"
+#include "interp/listing/task_messages.hpp"
+#include "interp/script/dry_run.hpp"
+#include "interp/script/helper_tables.hpp"
+#include "interp/script/signals.hpp"
+#include "interp/script/target_claims.hpp"
+#include "runtime/db/dialect.hpp"
+#include "runtime/load/application.hpp"
+#include "runtime/load/error_tables.hpp"
+#include "runtime/load/ledger.hpp"
+
+namespace mload {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// A script's DDL never overlaps its own tasks, but another session's can change a target while a long input is read.
+bool has_same_shape(const Table& before, const Table& now) {
+  return before.rules == now.rules &&
+         std::ranges::equal(before.columns, now.columns, [](const Column& a, const Column& b) {
+           return a.name == b.name && a.declared == b.declared;
+         });
+}
+
+class TaskRunner {
+ public:
+  TaskRunner(const TaskDeclaration& task, const std::string& digest, JobState& job, RestartLog& log)
+      : task_(task),
+        begin_(task.begin.tree),
+        digest_(digest),
+        job_(job),
+        log_(log),
+        listing_(job.listing),
+        database_(job.session.database()),
+        resources_(job.session.site.resources) {
+    // The command line outranks the script.
+    const auto asked = static_cast<std::size_t>(std::max<std::int64_t>(begin_.most_sessions.value_or(0), 0));
+    const std::size_t most = job.session.site.most_sessions > 0 && (job.session.site.sessions_are_fixed || asked == 0)
+                                 ? job.session.site.most_sessions
+                                 : asked;
+    if (most > 0) resources_.threads = std::min(resources_.threads, most);
+  }
+
+  bool run() {
+    set_exposure(Exposure::in_task);
+    listing_.section("MultiLoad Initial Phase");
+    bind();
+    list_options(listing_, begin_, resources_.threads);
+    list_target_notes(listing_, plan_);
+    try {
+      return job_.session.site.dry_run ? rehearse() : load();
+    } catch (const JobError& error) {
+      note_failure(error);
+      throw;
+    }
+  }
+
+ private:
+  void bind() {
+    Session& session = job_.session;
+    session.read_clock();
+    const auto variable = [this](const std::string& name) { return job_.variables.operand(name); };
+    plan_ = bind_task(task_, {session.site, session.settings, session.catalog, variable,
+                              [](const ScriptError& error) { throw ScriptError(error); }});
+    for (const Target& target : plan_.targets) {
+      if (target.table.not_atomic.empty()) continue;
+      throw JobError(
+          fmt::format("{} cannot be loaded all or nothing: {}", target.table.name.shown, target.table.not_atomic));
+    }
+    acquired_.emplace(plan_, resources_);
+  }
+
+  Outcome& outcome() { return acquired_.value().outcome(); }
+
+  bool rehearse() {
+    listing_.section("MultiLoad Acquisition Phase");
+    for (std::size_t i = 0; i < plan_.imports.size() && !outcome().reached_error_limit; ++i) {
+      show_first_records(plan_, plan_.imports[i], listing_);
+      if (!begin_.deletes) acquire(i);
+    }
+    foresee_rejects(plan_, acquired_.value(), resources_);
+    list_troubles(listing_, plan_, outcome());
+    if (outcome().reached_error_limit) throw error_limit();
+    listing_.note("This is a dry run: nothing was applied.");
+    publish("rehearsed");
+    return true;
+  }
+
+  bool load() {
+    const TargetClaims claims(plan_, begin_, job_, log_);
+    notify("started");
+    ErrorTables error_tables(database_, log_, plan_, !begin_.deletes);
+    WorkTable work_table(database_, log_, name_tables(begin_, job_.session.catalog).front().work);
+    work_table.redirect(plan_);
+    if (task_.pause) {
+      work_table.store(plan_, *task_.pause);
+      work_table.redirect(plan_);
+    }
+    if (!begin_.deletes) listing_.section("MultiLoad Acquisition Phase");
+    for (std::size_t i = 0;
+         !begin_.deletes && i < task_.pause.value_or(plan_.imports.size()) && !outcome().reached_error_limit; ++i)
+      acquire(i);
+    if (outcome().reached_error_limit) stop_at_error_limit(error_tables);
+    if (task_.pause) return pause();
+
+    const bool was_paused = !log_.since_last_task(RestartLog::paused).empty();
+    apply(error_tables);
+    listing_.section("MultiLoad Task Cleanup");
+    if (database_.dialect().commits_ddl()) error_tables.drop_empty(outcome());
+    if (was_paused) drop_helpers(database_, log_.helpers_of_last_task(), false);
+    list_error_tables(listing_, plan_, outcome(), !begin_.deletes);
+    list_troubles(listing_, plan_, outcome());
+    if (const std::string summary = reject_summary(plan_, outcome()); !summary.empty())
+      listing_.diagnose("mload: " + summary);
+    listing_.message(822, fmt::format("MultiLoad processing complete for this MultiLoad {} task.",
+                                      begin_.deletes ? "delete" : "import"));
+    listing_.section("MultiLoad Task Complete");
+    notify("finished");
+    return true;
+  }
+
+  void acquire(std::size_t number) {
+    const Import& import = plan_.imports[number];
+    const ast::Import& tree = task_.imports[number].import.tree;
+    std::error_code unknown_size;
+    const auto size = static_cast<double>(std::filesystem::file_size(import.path, unknown_size));
+    const bool is_measurable = !unknown_size && !is_compressed(import.path);
+    Progress progress("Reading");
+    std::size_t explained = 0;
+    AcquisitionEvents events;
+    events.progressed = [&](std::uint64_t records, std::uint64_t bytes) {
+      progress.show(is_measurable ? static_cast<double>(bytes) / size : -1, records);
+      pace(records, number);
+    };
+    events.skipped = [&](const FlawedRecord& record) {
+      if (!record.problem.empty() && ++explained <= 3)
+        listing_.message(1808, fmt::format("Record {} of Import {} rejected due to following error:\nIt {}.",
+                                           record.number, number + 1, record.problem));
+      if (!import.keeps_flawed_records) return;
+      const bool has_file = !tree.error_file.text.empty() && !job_.session.site.dry_run;
+      (has_file ? job_.channels.open(job_.output_path(tree.error_file.text), "", return_code::fatal)
+                : Channel::standard_error())
+          .write(framed(record.bytes, import.format));
+    };
+    events.loaded_header = [&] {
+      if (!tree.from)
+        listing_.warn(
+            fmt::format("Record 1 of '{}' spells the names of its fields, and is loaded as data; if it is a header, "
+                        "FROM 2 skips it.",
+                        import.name));
+    };
+    records_paced_ = 0;
+    try {
+      acquired_.value().read(number, events);
+    } catch (const JobError&) {
+      if (outcome().imports[number].considered > 0) list_import(listing_, outcome(), number);
+      throw;
+    }
+    if (!outcome().reached_error_limit) {
+      listing_.message(826, fmt::format("A checkpoint has been taken, recording that end of file\nhas been reached for "
+                                        "IMPORT {} of this MultiLoad Import task.",
+                                        number + 1));
+    }
+    list_import(listing_, outcome(), number);
+    const std::uint64_t rejected = outcome().imports[number].rejected;
+    if (rejected > 0)
+      listing_.diagnose(fmt::format("mload: {} of '{}' skipped, as NOSTOP allows",
+                                    counted(rejected, "malformed record"), import.name));
+  }
+
+  // CHECKPOINT only says how often to report: in minutes below 60, and otherwise in records.
+  void pace(std::uint64_t records, std::size_t import) {
+    const auto rate = static_cast<std::uint64_t>(begin_.checkpoint.value_or(15));
+    const bool due =
+        rate >= 60 ? records / rate > records_paced_ / rate : Clock::now() - paced_ >= std::chrono::minutes(rate);
+    if (rate == 0 || !due || listing_.is_brief()) return;
+    records_paced_ = records;
+    paced_ = Clock::now();
+    listing_.note(fmt::format("{} of IMPORT {} read so far.", counted(records, "record"), import + 1));
+  }
+
+  // Runs `work` in the task's transaction, with the error tables in place.
+  void transact(ErrorTables& error_tables, const std::function<void()>& work) {
+    const bool ddl_commits = database_.dialect().commits_ddl();
+    if (ddl_commits) error_tables.create();
+    Transaction transaction(database_);
+    if (!ddl_commits) error_tables.create();
+    work();
+    if (!ddl_commits) error_tables.drop_empty(outcome());
+    if (!outcome().reached_error_limit) set_exposure(Exposure::committing);
+    transaction.commit();
+  }
+
+  void apply(ErrorTables& error_tables) {
+    listing_.section("MultiLoad Application Phase");
+    transact(error_tables, [this] {
+      lock_targets(database_, plan_);
+      require_same_targets();
+      if (begin_.deletes) {
+        erase_rows();
+      } else {
+        apply_imports();
+      }
+      const Json record =
+          task_record(plan_, outcome(), reject_summary(plan_, outcome()).empty() ? "loaded" : "rejects", seconds());
+      log_.add(RestartLog::task, digest_, 0, record);
+      if (job_.history) job_.history->add(record);
+    });
+    set_exposure(Exposure::task_committed);
+    publish(reject_summary(plan_, outcome()).empty() ? "loaded" : "rejects");
+    list_changes(listing_, plan_, outcome());
+  }
+
+  void require_same_targets() {
+    if (Clock::now() - start_ < std::chrono::milliseconds(100)) return;
+    for (std::size_t i = 0; i < plan_.targets.size(); ++i) {
+      const Table now =
+          task_.begin.origin->locate([&] { return job_.session.catalog.require_target(begin_.tables[i]); });
+      if (!has_same_shape(plan_.targets[i].table, now))
+        throw JobError(fmt::format("the definition of {} changed while its input was read", now.name.shown));
+    }
+  }
+
+  void apply_imports() {
+    std::uint64_t records = 0;
+    for (const ImportCounts& counts : outcome().imports) records += counts.considered;
+    Progress progress("Applying");
+    write_acquisition_errors(database_, plan_, acquired_.value().error_rows(), outcome(), resources_);
+    apply_changes(database_, plan_, acquired_.value(), resources_, [&](double fraction) {
+      progress.show(fraction, static_cast<std::uint64_t>(fraction * static_cast<double>(records)));
+    });
+  }
+
+  // A delete task takes its values from the first record alone.
+  void erase_rows() {
+    const auto erase = [this](Row fields) {
+      outcome().targets = apply_once(database_, plan_, fields, resources_).targets;
+    };
+    if (plan_.imports.empty()) return erase(nullptr);
+    ImportCounts& counts = outcome().imports.front();
+    outcome().fingerprints.push_back(
+        read_first_records(plan_.imports.front(), true, [&](std::uint64_t, const Cutter& cutter, Frame& frame) {
+          counts.considered = counts.satisfied = 1;
+          if (const Problem problem = check_fields(plan_.statements.front(), cutter))
+            throw as_error({plan_.statements.data(), 1, problem.fault}, plan_.targets.front().table);
+          erase(frame.inputs);
+          return false;
+        }));
+    if (counts.considered == 0)
+      throw JobError(fmt::format("'{}' has no record to give the DELETE its values", plan_.imports.front().name));
+  }
+
+  JobError error_limit() {
+    return JobError("ERRLIMIT is reached: " + reject_summary(plan_, outcome()),
+                    "`mload rejects` shows the rows; mend the input or raise the limit");
+  }
+
+  // Only the ET rows are committed, for the operator to read. The restart clears them.
+  [[noreturn]] void stop_at_error_limit(ErrorTables& error_tables) {
+    transact(error_tables, [this] {
+      write_acquisition_errors(database_, plan_, acquired_.value().error_rows(), outcome(), resources_);
+    });
+    if (database_.dialect().commits_ddl()) error_tables.drop_empty(outcome());
+    list_troubles(listing_, plan_, outcome());
+    throw error_limit();
+  }
+
+  bool pause() {
+    list_troubles(listing_, plan_, outcome());
+    listing_.warn(
+        "The job has paused, and has not changed this task's targets. To resume, remove PAUSE ACQUISITION and run it "
+        "again.");
+    job_.raise_code(return_code::warning);
+    job_.tasks.push_back(task_record(plan_, outcome(), "paused", seconds()));
+    if (job_.history) job_.history->add(job_.tasks.back());
+    return false;
+  }
+
+  void publish(std::string_view word) { adopt_record(task_record(plan_, outcome(), word, seconds()), job_); }
+
+  void note_failure(const JobError& error) {
+    if (exposure() == Exposure::task_committed) return;
+    for (TargetCounts& counts : outcome().targets)
+      counts = {.acquisition_errors = outcome().reached_error_limit ? counts.acquisition_errors : 0};
+    const bool is_unsettled = exposure() == Exposure::committing;
+    job_.tasks.push_back(task_record(plan_, outcome(), is_unsettled ? "unknown" : "failed", seconds()));
+    notify("failed");
+    try {
+      database_.set_patience({});
+      if (job_.history && !is_unsettled) job_.history->add(job_.tasks.back(), error.what());
+      if (!is_unsettled && database_.dialect().commits_ddl()) drop_unfinished_error_tables(database_, log_, false);
+    } catch (const JobError&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
+    }
+  }
+
+  void notify(const char* event) const {
+    if (!begin_.notify || begin_.notify->level == "OFF") return;
+    ::syslog(LOG_USER | LOG_INFO, "mload %s: task on %s %s", begin_.notify->message.text.c_str(),
+             begin_.tables.front().text().c_str(), event);
+  }
+
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+  const TaskDeclaration& task_;
+  const ast::Begin& begin_;
+  const std::string& digest_;
+  JobState& job_;
+  RestartLog& log_;
+  Listing& listing_;
+  Database& database_;
+  Resources resources_;
+  LoadPlan plan_;
+  std::optional<Acquisition> acquired_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point paced_ = start_;
+  std::uint64_t records_paced_ = 0;
+};
+
+}  // namespace
+
+void adopt_record(const Json& record, JobState& job) {
+  Variables& variables = job.variables;
+  variables.last_code = 0;
+  variables.imports.clear();
+  variables.targets.clear();
+  for (const Json& import : record["imports"]) variables.imports.push_back(import["counts"]);
+  for (const Json& target : record["targets"]) variables.targets.push_back(target["counts"]);
+  const bool has_rejects = std::ranges::any_of(variables.targets, [](const TargetCounts& counts) {
+    return counts.acquisition_errors + counts.application_errors > 0;
+  });
+  if (has_rejects && job.session.settings.strict) job.raise_code(return_code::warning);
+  job.tasks.push_back(record);
+}
+
+bool run_task(const TaskDeclaration& task, const std::string& digest, JobState& job) {
+  const bool goes_on = TaskRunner(task, digest, job, job.log.value()).run();
+  job.session.database().set_patience({job.session.site.lock_wait});
+  return goes_on;
+}
+
+}  // namespace mload

@@ -1,0 +1,234 @@
+#include "interp/sql/scope.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/value/operators.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload {
+namespace {
+
+using Node = ast::Expr::Kind;
+
+// Whether the qualifiers of a name, which are all but its last `skipped` parts, mean this range.
+bool is_meant(const Scope::Range& range, const ast::Names& path, std::size_t skipped) {
+  const std::size_t count = path.size() - skipped;
+  if (count == 0) return true;
+  return same_name(path[count - 1].text, range.name) &&
+         (count == 1 || range.database.empty() || same_name(path[count - 2].text, range.database));
+}
+
+}  // namespace
+
+std::string Scope::add_table(Table table, const ast::TableName& name, const ast::Name& alias) {
+  const auto shared = std::make_shared<const Table>(std::move(table));
+  Range& range =
+      ranges_.emplace_back(alias.text.empty() ? Range{name.name.text, name.database.text} : Range{alias.text});
+  range.alias = translation_.algebra.next_alias();
+  for (std::size_t i = 0; i < shared->columns.size(); ++i) {
+    range.columns.push_back({shared->columns[i].shown(), translation_.printer->column(shared, i, range.alias)});
+  }
+  translation_.tables_read.insert(shared->sql);
+  return fmt::format("{} {}{}", shared->sql,
+                     translation_.printer->dialect().product() == Product::standard ? "" : "AS ", range.alias);
+}
+
+std::string Scope::add_sources(const std::vector<ast::Source>& sources) {
+  const bool joins_right = std::ranges::any_of(
+      sources, [](const ast::Source& source) { return source.join == "RIGHT" || source.join == "FULL"; });
+  const Product product = translation_.printer->dialect().product();
+  std::string sql;
+  for (const ast::Source& source : sources) {
+    if (source.join == "FULL" && product == Product::mariadb)
+      throw BindError(Mistake::unsupported, source.span, "MariaDB has no FULL JOIN");
+    if (!source.join.empty() && source.join != "CROSS" && !source.on)
+      throw BindError(Mistake::syntax, source.span, "this join needs its ON directly after it");
+    const std::string table = add_source(source, joins_right || source.join == "LEFT");
+    // An ON may name any table before it, even across a comma. SQLite would take CROSS JOIN for an order to follow.
+    const std::string join = source.on ? source.join + " JOIN" : product == Product::sqlite ? "JOIN" : "CROSS JOIN";
+    sql += sql.empty() ? table : fmt::format(" {} {}", join, table);
+    if (source.on) sql += " ON " + print(*bind_condition(source.on), source.on.span);
+  }
+  return sql;
+}
+
+std::string Scope::add_source(const ast::Source& source, bool may_be_null) {
+  if (!source.nested.empty()) {
+    const std::string sql = add_sources(source.nested);
+    return source.nested.size() == 1 ? sql : "(" + sql + ")";
+  }
+  if (source.query)
+    return add_derived(translate_query(*source.query, translation_, outer_), source, source.columns, may_be_null);
+
+  auto& common = translation_.common_tables;
+  const auto named = std::ranges::find_if(common, [&source](const ast::CommonTable* table) {
+    return source.table.database.text.empty() && same_name(table->name.text, source.table.name.text);
+  });
+  if (named != common.end()) {
+    const ast::CommonTable* table = *named;
+    const auto others = common;
+    common.erase(named);  // within its own query, the name means a real table
+    Selection selection = translate_query(*table->query, translation_);
+    common = others;
+    return add_derived(std::move(selection), source, table->columns, may_be_null);
+  }
+  ast::TableName name = source.table;
+  if (name.database.text.empty() && translation_.view_database) name.database.text = *translation_.view_database;
+  Table table = translation_.catalog.require(name);
+  if (!table.is_view || table.rules.empty()) return add_table(std::move(table), source.table, source.alias);
+
+  const ViewDefinition view(table.rules);
+  const auto outer_database = std::exchange(translation_.view_database, view.default_database);
+  const auto outer_tables = std::exchange(common, {});
+  try {
+    Selection selection = translate_query(*view.tree.query, translation_);
+    translation_.view_database = outer_database;
+    common = outer_tables;
+    return add_derived(std::move(selection), source, view.tree.columns, may_be_null);
+  } catch (const BindError& error) {
+    throw BindError(error.mistake, source.table.span, fmt::format("in view {}: {}", name.name.text, error.what()));
+  }
+}
+
+std::string Scope::add_derived(Selection selection, const ast::Source& source, const ast::Names& columns,
+                               bool may_be_null) {
+  if (!columns.empty() && columns.size() != selection.outputs.size()) {
+    throw BindError(Mistake::value_count, source.span,
+                    fmt::format("there are {} names for {} columns", columns.size(), selection.outputs.size()));
+  }
+  for (std::size_t i = 0; i < columns.size(); ++i) selection.outputs[i].name = columns[i].text;
+  // What is left to the evaluator is computed after the join, so it has to be told whether there was a row.
+  selection.outputs.push_back({"", Printer::leaf("1", Type::of(Kind::integer))});
+  std::string sql;
+  std::vector<Output> outputs =
+      typed_at(source.span, [&] { return translation_.algebra.wrap(selection, Pushdown::most, &sql).outputs; });
+  const ExprPtr present = outputs.back().value;
+  outputs.pop_back();
+  for (Output& output : outputs) {
+    const Expr& value = *output.value;
+    const bool is_column =
+        value.form == Expr::Form::foreign || (value.name == "FIT" && value.arguments[0]->form == Expr::Form::foreign);
+    if (may_be_null && !is_column)
+      output.value =
+          retype(choice({is_null(present), make_constant({}, value.type), output.value}, settings()), value.type);
+  }
+  ranges_.push_back(
+      {source.alias.text.empty() ? source.table.name.text : source.alias.text, "", present->name, std::move(outputs)});
+  return sql;
+}
+
+std::vector<ast::Source> Scope::implied_sources(const std::vector<const ast::Expr*>& exprs) const {
+  std::vector<ast::Source> sources;
+  const auto note = [&](const ast::Expr& node) {
+    const ast::Names& path = node.path;
+    if (node.kind != Node::name || path.size() < 2 ||
+        std::ranges::any_of(ranges_, [&path](const Range& range) { return is_meant(range, path, 1); }))
+      return;
+    const ast::TableName table{path.size() > 2 ? path[path.size() - 3] : ast::Name{}, path[path.size() - 2], node.span};
+    const auto is_same = [&table](const ast::Source& source) {
+      return same_name(source.table.name.text, table.name.text);
+    };
+    if (std::ranges::none_of(sources, is_same)) sources.push_back({.table = table, .span = node.span});
+  };
+  for (const ast::Expr* expr : exprs) ast::for_each_node(*expr, note);
+  return sources;
+}
+
+void Scope::add_aliases(const std::vector<ast::SelectItem>& items) {
+  for (const ast::SelectItem& item : items) {
+    const bool named_by_cast = item.value.kind == Node::cast && !item.value.attributes->named.text.empty();
+    const std::string& alias =
+        named_by_cast && item.alias.text.empty() ? item.value.attributes->named.text : item.alias.text;
+    if (!alias.empty()) aliases_.try_emplace(to_upper(alias), &item.value);
+  }
+}
+
+std::vector<Output> Scope::expand(const ast::Expr& star) const {
+  std::vector<Output> outputs;
+  for (const Range& range : ranges_) {
+    if (is_meant(range, star.path, 0)) outputs.insert(outputs.end(), range.columns.begin(), range.columns.end());
+  }
+  if (outputs.empty()) throw BindError(Mistake::unknown_table, star.span, "This * stands for no table.");
+  return outputs;
+}
+
+ExprPtr Scope::find_column(const ast::Expr& name) const {
+  ExprPtr found;
+  for (const Range& range : ranges_) {
+    if (!is_meant(range, name.path, 1)) continue;
+    const auto column = std::ranges::find_if(
+        range.columns, [&name](const Output& output) { return same_name(output.name, name.path.back().text); });
+    if (column == range.columns.end()) continue;
+    if (found)
+      throw BindError(Mistake::bad_expression, name.span,
+                      fmt::format("more than one table has a column {}", column->name));
+    found = column->value;
+  }
+  return found;
+}
+
+ExprPtr Scope::find_name(const ast::Expr& name) {
+  if (ExprPtr column = find_column(name)) return column;
+  const std::string key = name.path.size() == 1 ? to_upper(name.path[0].text) : "";
+  // An alias leaves the map while it is bound, so that it cannot define itself.
+  if (auto alias = aliases_.extract(key)) bound_aliases_[key] = bind(*alias.mapped());
+  if (const auto bound = bound_aliases_.find(key); bound != bound_aliases_.end()) return bound->second;
+  return outer_ == nullptr ? nullptr : outer_->find_name(name);
+}
+
+BindError Scope::unknown_name(const ast::Expr& name) const {
+  std::vector<std::string> known;
+  for (const Range& range : ranges_) {
+    for (const Output& column : range.columns) known.push_back(column.name);
+  }
+  const ast::Name& last = name.path.back();
+  return BindError::unknown(Mistake::unknown_column, last.span, fmt::format("Column {} not found.", last.text),
+                            last.text, known);
+}
+
+ExprPtr Scope::over_groups(const ExprPtr& expr, Span span) {
+  if (!groups_) return expr;
+  return rewrite(expr, [&](const ExprPtr& node) -> ExprPtr {
+    if (node->form == Expr::Form::constant) return node;
+    for (const ExprPtr& group : *groups_) {
+      // A FORMAT given later does not make it another value.
+      if (same_expression(*retype(node, group->type), *group))
+        return retype(translation_.algebra.representative(*group), node->type);
+    }
+    if (node->form != Expr::Form::foreign || std::ranges::count(ranges_, node->name, &Range::alias) == 0)
+      return nullptr;
+    throw BindError(Mistake::bad_expression, span, "a column here is neither in GROUP BY nor within an aggregate");
+  });
+}
+
+std::string Scope::print(const Expr& expr, Span span) {
+  return typed_at(span, [&] { return translation_.printer->value(expr); });
+}
+
+std::string Scope::sort_key(const Expr& value, const ast::SortKey& key) {
+  if (!contains(value, Expr::Form::foreign)) return "coalesce(0, 0)";  // a bare number would be taken for a position
+  return typed_at(key.value.span, [&] {
+    return translation_.printer->sort_key(value, key.descending, key.nulls_first.value_or(!key.descending));
+  });
+}
+
+std::string Scope::split_condition(const ast::Expr& condition, ExprPtr& filter) {
+  const ExprPtr whole = bind_condition(condition);
+  std::string sql;
+  Exprs untranslated;
+  for (const ExprPtr& term : whole->form == Expr::Form::all ? whole->arguments : Exprs{whole}) {
+    try {
+      const std::string printed = translation_.printer->value(*term);
+      sql.append(sql.empty() ? "" : " AND ").append(printed);
+    } catch (const Untranslatable&) {
+      untranslated.push_back(term);
+    }
+  }
+  if (!untranslated.empty()) filter = all_of(std::move(untranslated));
+  return sql;
+}
+
+}  // namespace mload

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "interp/bind/catalog.hpp"
+#include "interp/bind/expressions.hpp"
+#include "interp/sql/selection.hpp"
+
+namespace mload {
+
+// What all the queries of one statement share.
+struct Translation {
+  Translation(Database& database, const Catalog& catalog, const Settings& settings, bool portable = false)
+      : catalog(catalog),
+        settings(settings),
+        printer(Printer::create(database, settings, portable)),
+        algebra(*printer) {}
+
+  const Catalog& catalog;
+  const Settings& settings;
+  std::unique_ptr<Printer> printer;
+  Algebra algebra;
+  std::vector<const ast::CommonTable*> common_tables;
+  std::optional<std::string> view_database;  // within a view, the default database that it was created under
+  std::multiset<std::string> tables_read;    // by their SQL names
+  int depth = 0;
+};
+
+// The names that one SELECT, UPDATE or DELETE can use. Its expressions are bound to SQL leaves. Throws BindError.
+class Scope final : public ExpressionBinder {
+ public:
+  struct Range {
+    std::string name;  // its alias, or else its table's name
+    std::string database;
+    std::string alias;  // in the SQL
+    std::vector<Output> columns;
+  };
+
+  Scope(Translation& translation, Scope* outer)
+      : ExpressionBinder(translation.settings), translation_(translation), outer_(outer) {}
+
+  // Each returns the SQL for a FROM clause.
+  std::string add_table(Table table, const ast::TableName& name, const ast::Name& alias);
+  std::string add_sources(const std::vector<ast::Source>& sources);
+  // The tables that these expressions name only as qualifiers. Teradata joins them too.
+  std::vector<ast::Source> implied_sources(const std::vector<const ast::Expr*>& exprs) const;
+  const std::vector<Range>& ranges() const { return ranges_; }
+
+  // A select list's aliases can be used anywhere in its SELECT.
+  void add_aliases(const std::vector<ast::SelectItem>& items);
+  std::vector<Output> expand(const ast::Expr& star) const;
+
+  // From now on, bind_result() gives one value for each group.
+  void group_by(Exprs groups) { groups_ = std::move(groups); }
+  ExprPtr bind_result(const ast::Expr& expr) { return over_groups(bind(expr), expr.span); }
+  ExprPtr over_groups(const ExprPtr& expr, Span span);
+  bool has_windows() const { return has_windows_; }
+
+  std::string print(const Expr& expr, Span span);
+  std::string sort_key(const Expr& value, const ast::SortKey& key);
+
+  // The SQL of the terms of a WHERE clause that can be translated; `filter` gets the others.
+  std::string split_condition(const ast::Expr& condition, ExprPtr& filter);
+
+ private:
+  ExprPtr find_name(const ast::Expr& name) override;
+  BindError unknown_name(const ast::Expr& name) const override;
+  ExprPtr bind_for_database(const ast::Expr& expr) override;
+
+  std::string add_source(const ast::Source& source, bool may_be_null);
+  std::string add_derived(Selection selection, const ast::Source& source, const ast::Names& columns, bool may_be_null);
+  ExprPtr find_column(const ast::Expr& name) const;
+
+  // In aggregates.cpp.
+  ExprPtr bind_aggregate(const ast::Expr& call, const std::string& over);
+  ExprPtr bind_window(const ast::Expr& call);
+  ExprPtr bind_subquery(const ast::Expr& expr);
+  ExprPtr bind_membership(const ast::Expr& expr);
+
+  Translation& translation_;
+  Scope* outer_;
+  std::vector<Range> ranges_;
+  std::map<std::string, const ast::Expr*> aliases_;
+  std::map<std::string, ExprPtr> bound_aliases_;
+  std::optional<Exprs> groups_;
+  bool has_windows_ = false;
+};
+
+// In query.cpp. `outer` has the names that a subquery may use, if this is one.
+Selection translate_query(const ast::Query& query, Translation& translation, Scope* outer = nullptr);
+
+}  // namespace mload

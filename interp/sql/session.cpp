@@ -1,0 +1,61 @@
+#include "interp/sql/session.hpp"
+
+#include <fmt/format.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <filesystem>
+
+#include "runtime/value/text.hpp"
+
+namespace mload {
+namespace {
+
+// $tdwallet(key) stands for the environment variable of that name.
+std::string from_wallet(const std::string& text) {
+  constexpr std::string_view start = "$tdwallet(";
+  if (!to_lower(text).starts_with(start) || !text.ends_with(')')) return text;
+  const std::string key = text.substr(start.size(), text.size() - start.size() - 1);
+  if (const std::optional<std::string> value = environment(key)) return *value;
+  throw JobError(fmt::format("the LOGON needs the environment variable {}, which is not set", key));
+}
+
+}  // namespace
+
+std::string system_user() {
+  const passwd* entry = ::getpwuid(::geteuid());  // NOLINT(concurrency-mt-unsafe): only the main thread asks
+  return entry == nullptr ? std::to_string(::geteuid()) : entry->pw_name;
+}
+
+Session::Session(Site given) : site(std::move(given)), settings(site.settings), catalog(site, settings) {
+  read_clock();
+}
+
+void Session::connect(const ast::Logon* logon) {
+  std::string url = site.find_database(logon == nullptr ? std::nullopt : std::optional(logon->tdpid.text));
+  std::error_code error;
+  if (site.dry_run && url.starts_with("sqlite:") && !std::filesystem::exists(url.substr(7), error))
+    url = "sqlite::memory:";
+  const Credentials credentials =
+      logon == nullptr ? Credentials{} : Credentials{from_wallet(logon->user.text), from_wallet(logon->password.text)};
+  database_ = open_database(url, credentials);
+  database_->set_patience({site.lock_wait});
+  settings.user = credentials.user.empty() ? environment("USER").value_or("mload") : credentials.user;
+  catalog.use(database_.get());
+  if (const auto own = site.default_databases.find(to_upper(credentials.user)); own != site.default_databases.end())
+    catalog.set_default_database(own->second);
+}
+
+void Session::disconnect() {
+  catalog.use(nullptr);
+  database_.reset();
+}
+
+void Session::read_clock() {
+  settings.now =
+      std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::system_clock::now().time_since_epoch())
+          .count();
+}
+
+}  // namespace mload

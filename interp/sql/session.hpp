@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "grammar/command_tree.hpp"
+#include "interp/bind/catalog.hpp"
+#include "interp/site.hpp"
+#include "runtime/db/database.hpp"
+
+namespace mload {
+
+// A connection, with what Teradata keeps for one: the user, the default database and the settings.
+class Session {
+ public:
+  explicit Session(Site site);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() = default;
+
+  // `logon` is null for a script that has none.
+  void connect(const ast::Logon* logon);
+  void disconnect();
+  bool is_connected() const { return database_ != nullptr; }
+  Database& database() const { return *database_; }
+
+  // CURRENT_TIMESTAMP stays as it is until the next call.
+  void read_clock();
+
+  Site site;
+  Settings settings;
+  Catalog catalog;
+
+ private:
+  std::unique_ptr<Database> database_;
+};
+
+// The user that runs the process.
+std::string system_user();
+
+}  // namespace mload

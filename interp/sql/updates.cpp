@@ -1,0 +1,293 @@
+// UPDATE and DELETE, with or without a join, and MERGE.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "interp/bind/statements.hpp"
+#include "interp/sql/write_support.hpp"
+#include "interp/sql/writes.hpp"
+#include "runtime/load/application.hpp"
+#include "runtime/value/conversion.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload {
+namespace {
+
+using Node = ast::Expr::Kind;
+
+ast::Expr conjunction(ast::Expr first, ast::Expr second) {
+  if (!first || !second) return first ? first : second;
+  const Span span = first.span;
+  return {.kind = Node::operation, .text = "AND", .arguments = {std::move(first), std::move(second)}, .span = span};
+}
+
+// FROM may list the target again, perhaps under the name that the statement uses. That is the same instance.
+ast::Update without_target_in_from(ast::Update update) {
+  const auto is_target = [&update](const ast::Source& source) {
+    const std::string& meant = update.alias.text.empty() ? update.table.name.text : update.alias.text;
+    return !source.table.name.text.empty() &&
+           same_name(source.alias.text.empty() ? source.table.name.text : source.alias.text, meant);
+  };
+  auto target = std::ranges::find_if(update.from, is_target);
+  // In "UPDATE t FROM t x SET ...", t has no other name than x.
+  if (target == update.from.end() && update.alias.text.empty()) {
+    bool uses_name = false;
+    ast::for_each_node(update.where, [&](const ast::Expr& node) {
+      uses_name |= node.path.size() > 1 && same_name(node.path[node.path.size() - 2].text, update.table.name.text);
+    });
+    target = std::ranges::find_if(update.from, [&](const ast::Source& source) {
+      return !uses_name && same_name(source.table.name.text, update.table.name.text);
+    });
+  }
+  if (target == update.from.end()) return update;
+  update.table = target->table;
+  update.alias = target->alias;
+  for (ast::Source& source : update.from) {
+    if (source.on && source.join != "INNER")
+      throw BindError(Mistake::unsupported, source.span, "the table that is changed cannot be part of an outer join");
+    update.where = conjunction(std::move(update.where), std::exchange(source.on, {}));
+    source.join.clear();
+  }
+  update.from.erase(target);
+  return update;
+}
+
+// An update with no assignments is a delete.
+class JoinedWrite {
+ public:
+  JoinedWrite(const ast::Update& tree, Session& session)
+      : tree_(without_target_in_from(tree)),
+        session_(session),
+        plan_(plan_for(tree_.table, session)),
+        translation_(session.database(), session.catalog, session.settings),
+        scope_(translation_, nullptr),
+        target_(scope_.add_table(table(), tree_.table, tree_.alias)),
+        others_(scope_.add_sources(tree_.from)) {
+    std::vector<const ast::Expr*> exprs{&tree_.where};
+    for (const ast::Assignment& assignment : tree_.assignments) exprs.push_back(&assignment.value);
+    if (const auto implied = scope_.implied_sources(exprs); !implied.empty())
+      others_ += (others_.empty() ? "" : ", ") + scope_.add_sources(implied);
+    if (tree_.where) condition_ = scope_.split_condition(tree_.where, filter_);
+    for (const ast::Assignment& assignment : tree_.assignments) {
+      const std::size_t column = assigned_.emplace_back(assigned_column(assignment, table(), assigned_));
+      values_.push_back(typed_at(assignment.value.span, [&] {
+        return assign(scope_.bind(assignment.value), table().columns[column].type, session.settings);
+      }));
+    }
+  }
+
+  std::uint64_t run() {
+    Database& database = session_.database();
+    const bool joins = !deletes() && !others_.empty() && !database.is_rehearsing();
+    const bool counts_matches = product() != Product::mariadb && !table().has_triggers && !table().located_by_value;
+    // Each row may have only one source. A database would silently pick one of several.
+    const bool counts_first = joins && !filter_ && (table().located_by_value || (is_native() && !has_one_source()));
+    const std::uint64_t matches = counts_first ? count(from_where()) : 0;
+    if (counts_first && !counts_matches &&
+        matches != count(fmt::format(" FROM {} WHERE EXISTS (SELECT 1 FROM {}{})", target_, others_, where()))) {
+      throw DatabaseError(Fault::several_sources,
+                          fmt::format("{}: {}.", table().name.shown, describe(Fault::several_sources).cause));
+    }
+    const auto accept = [&](std::uint64_t changed) { return !counts_first || !counts_matches || changed == matches; };
+    if (const auto changed = is_native() ? try_in_database(database, [this] { return print(); }, accept) : std::nullopt)
+      return *changed;
+    if (table().located_by_value && !others_.empty() && (filter_ || deletes())) {
+      throw BindError(
+          Mistake::unsupported, tree_.span,
+          fmt::format("this join cannot be translated faithfully, because {} has no key", table().name.shown));
+    }
+    return run_in_engine();
+  }
+
+ private:
+  const Table& table() const { return plan_.targets.front().table; }
+  Product product() const { return session_.database().dialect().product(); }
+  bool deletes() const { return tree_.assignments.empty(); }
+  const std::string& alias() const { return scope_.ranges().front().alias; }
+  std::string where() const { return condition_.empty() ? "" : " WHERE " + condition_; }
+  std::string from_where() const {
+    return fmt::format(" FROM {}{}{}{}", target_, others_.empty() ? "" : ", ", others_, where());
+  }
+  std::uint64_t count(const std::string& rest) const {
+    std::uint64_t number = 0;
+    session_.database().query("SELECT count(*)" + rest, std::array{Type::of(Kind::bigint)},
+                              [&number](std::span<const Value> row) {
+                                number = static_cast<std::uint64_t>(row.front().integer());
+                                return true;
+                              });
+    return number;
+  }
+
+  // Whether the join gives every column of some unique key of its only other table.
+  bool has_one_source() const {
+    if (scope_.ranges().size() != 2 || tree_.from.size() != 1 || tree_.from[0].table.name.text.empty()) return false;
+    const std::optional<Table> source = session_.catalog.find(session_.catalog.resolve(tree_.from[0].table));
+    const ast::Exprs terms = tree_.where.is_operation("AND") ? tree_.where.arguments : ast::Exprs{tree_.where};
+    const auto is_column = [](const ast::Expr& expr, const Scope::Range& range) {
+      return expr.kind == Node::name && expr.path.size() == 2 && same_name(expr.path[0].text, range.name);
+    };
+    const auto is_given = [&](std::size_t column) {
+      const auto gives = [&](const ast::Expr& own, const ast::Expr& other) {
+        const auto target_column =
+            is_column(other, scope_.ranges()[0]) ? table().find(other.path[1].text) : std::nullopt;
+        return target_column && is_column(own, scope_.ranges()[1]) && source->find(own.path[1].text) == column &&
+               table().columns[*target_column].type.kind == source->columns[column].type.kind;
+      };
+      return std::ranges::any_of(terms, [&](const ast::Expr& term) {
+        return term.is_operation("=") &&
+               (gives(term.arguments[0], term.arguments[1]) || gives(term.arguments[1], term.arguments[0]));
+      });
+    };
+    return source && std::ranges::any_of(source->unique_keys, [&](const UniqueKey& key) {
+             return std::ranges::all_of(key.columns, is_given);
+           });
+  }
+
+  // Whether the database's own constraints are all that bear on the change.
+  bool is_native() const {
+    if (filter_ || (product() == Product::standard && (tree_.where || !deletes()))) return false;
+    if (deletes()) return true;
+    bool constrained = table().is_set && table().unique_keys.empty();
+    const auto note = [&](const Expr& node) {
+      constrained |= node.form == Expr::Form::column && includes(assigned_, node.slot);
+    };
+    for (const ExprPtr& check : table().checks) walk(*check, note);
+    if (table().partition) walk(*table().partition, note);
+    const auto moves = [this](const UniqueKey& key) {
+      return key.teradata && std::ranges::any_of(key.columns, [this](std::size_t c) { return includes(assigned_, c); });
+    };
+    return !constrained && std::ranges::none_of(table().unique_keys, moves);
+  }
+
+  std::string print() const {
+    const bool is_mariadb = product() == Product::mariadb;
+    const std::string tables = others_.empty() ? target_ : target_ + ", " + others_;
+    if (deletes()) {
+      if (!tree_.where && others_.empty()) return "DELETE FROM " + table().sql;
+      if (is_mariadb) return fmt::format("DELETE {}{}", alias(), from_where());
+      if (others_.empty()) return "DELETE" + from_where();
+      if (product() == Product::postgresql) return fmt::format("DELETE FROM {} USING {}{}", target_, others_, where());
+      if (table().locator.size() != 1) throw Untranslatable("the table has no rowid");
+      return fmt::format("DELETE FROM {0} WHERE {1} IN (SELECT {2}.{1}{3})", table().sql,
+                         translation_.printer->dialect().quote(table().locator[0].name), alias(), from_where());
+    }
+    std::vector<std::string> settings;
+    for (std::size_t i = 0; i < assigned_.size(); ++i) {
+      settings.push_back(fmt::format("{}{} = {}", is_mariadb ? alias() + "." : "",
+                                     translation_.printer->dialect().quote(table().columns[assigned_[i]].name),
+                                     translation_.printer->stored(*values_[i])));
+    }
+    if (is_mariadb) return fmt::format("UPDATE {} SET {}{}", tables, fmt::join(settings, ", "), where());
+    return fmt::format("UPDATE {}{} SET {}{}{}", product() == Product::sqlite ? "OR ABORT " : "", target_,
+                       fmt::join(settings, ", "), others_.empty() ? "" : " FROM " + others_, where());
+  }
+
+  std::uint64_t run_in_engine() {
+    Printer& printer = *translation_.printer;
+    Selection selection{.outputs = scope_.ranges().front().columns, .rest = from_where(), .filter = filter_};
+    for (const Column& column : table().locator)
+      selection.outputs.push_back(
+          {"", Printer::leaf(alias() + "." + printer.dialect().quote(column.name), column.type)});
+    const std::size_t pinned = selection.outputs.size();
+    for (const ExprPtr& value : values_) selection.outputs.push_back({"", value});
+    const Relation relation = make_relation(selection, Pushdown::least, printer, true, pinned);
+
+    Statement& statement =
+        plan_.statements.emplace_back(Statement{.verb = deletes() ? Verb::erase : Verb::update, .mark_missing = false});
+    for (std::size_t i = 0; i < assigned_.size(); ++i)
+      statement.assignments.push_back({assigned_[i], relation.outputs[i].value});
+    if (only_shown(relation, table(), session_.database())) return 0;
+    const TargetCounts counts =
+        apply_to_rows(session_.database(), plan_, relation.rows(session_.database()), session_.site.resources)
+            .targets.front();
+    return counts.updates + counts.deletes;
+  }
+
+  ast::Update tree_;
+  Session& session_;
+  LoadPlan plan_;
+  Translation translation_;
+  Scope scope_;
+  std::string target_;
+  std::string others_;
+  std::string condition_;
+  ExprPtr filter_;
+  Columns assigned_;
+  Exprs values_;
+};
+
+ast::Source source_of(const ast::Merge& merge) {
+  if (merge.source_values.empty()) return merge.source;
+  ast::Select select;
+  for (const ast::Expr& value : merge.source_values) select.items.push_back({value});
+  ast::Source source = merge.source;
+  source.query = std::make_shared<ast::Query>(ast::Query{.terms = {{.select = select}}});
+  return source;
+}
+
+// INSERT ... SELECT values FROM source WHERE NOT EXISTS (SELECT 1 FROM target WHERE on)
+ast::Insert insert_of(const ast::Merge& merge, ast::Insert insert, const ast::Source& source) {
+  const ast::Select matching{.items = {{{.kind = Node::number, .text = "1"}}},
+                             .from = {{.table = merge.table, .alias = merge.alias}},
+                             .where = merge.on};
+  const ast::Expr exists{.kind = Node::subquery,
+                         .text = "EXISTS",
+                         .query = std::make_shared<ast::Query>(ast::Query{.terms = {{.select = matching}}}),
+                         .span = merge.on.span};
+  ast::Select select{.from = {source},
+                     .where = {.kind = Node::operation, .text = "NOT", .arguments = {exists}, .span = merge.on.span}};
+  for (const ast::Expr& value : insert.values) select.items.push_back({value});
+  insert.table = merge.table;
+  insert.query = std::make_shared<ast::Query>(ast::Query{.terms = {{.select = select}}, .span = insert.span});
+  return insert;
+}
+
+}  // namespace
+
+std::uint64_t run_write(const ast::Update& update, Session& session) {
+  if (!update.else_insert) return JoinedWrite(update, session).run();
+  if (update.else_insert->query || !update.from.empty() ||
+      !same_name(update.else_insert->table.name.text, update.table.name.text)) {
+    throw BindError(Mistake::upsert_shape, update.else_insert->span,
+                    "ELSE INSERT takes values, for the table that is updated, and goes with no join");
+  }
+  return run_in_engine({update, *update.else_insert}, session);
+}
+
+std::uint64_t run_write(const ast::Delete& erase, Session& session) {
+  return JoinedWrite(
+             {.table = erase.table, .alias = erase.alias, .from = erase.from, .where = erase.where, .span = erase.span},
+             session)
+      .run();
+}
+
+std::uint64_t run_write(const ast::Merge& merge, Session& session) {
+  const ast::Source source = source_of(merge);
+  const ast::Insert insert = insert_of(merge, merge.insert.value_or(ast::Insert{}), source);
+  std::optional<InsertSelect> unmatched;
+  if (merge.insert) unmatched.emplace(insert, false, session);
+  if (merge.assignments.empty() && !merge.deletes) return unmatched ? unmatched->run() : 0;
+
+  // Which rows match is decided before any changes, so the inserts are read first if the rest could change that.
+  bool changes_matching = merge.deletes;
+  ast::for_each_node(merge.on, [&](const ast::Expr& node) {
+    const auto is_named = [&node](const ast::Assignment& assignment) {
+      return same_name(assignment.column.text, node.path.back().text);
+    };
+    changes_matching |= node.kind == Node::name && std::ranges::any_of(merge.assignments, is_named);
+  });
+  if (unmatched && (changes_matching || unmatched->reads_target_twice())) unmatched->read_ahead();
+  const ast::Name alias = merge.alias.text.empty() ? merge.table.name : merge.alias;
+  const std::uint64_t matched = JoinedWrite({.table = merge.table,
+                                             .alias = alias,
+                                             .from = {source},
+                                             .assignments = merge.assignments,
+                                             .where = merge.on,
+                                             .span = merge.span},
+                                            session)
+                                    .run();
+  return matched + (unmatched ? unmatched->run() : 0);
+}
+
+}  // namespace mload

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "interp/bind/declarations.hpp"
+#include "interp/sql/scope.hpp"
+#include "interp/sql/session.hpp"
+#include "runtime/load/acquisition.hpp"
+
+// What inserts.cpp and updates.cpp share.
+namespace mload {
+
+// A plan with the table as its only target, locked for writing.
+LoadPlan plan_for(const ast::TableName& name, Session& session);
+
+// Runs a statement of one row or one key, such as INSERT ... VALUES, in the load engine.
+std::uint64_t run_in_engine(const std::vector<Dml>& statements, Session& session);
+
+// Runs what `print` gives, under a savepoint. Gives nothing if it cannot be printed, if a row is refused, or if
+// `accept` does not like the number of rows changed.
+std::optional<std::uint64_t> try_in_database(Database& database, const std::function<std::string()>& print,
+                                             const std::function<bool(std::uint64_t)>& accept = nullptr);
+
+// When SQL is only being shown, shows that the engine would take these rows, and returns true.
+bool only_shown(const Relation& relation, const Table& table, Database& database);
+
+// INSERT ... SELECT.
+class InsertSelect {
+ public:
+  InsertSelect(const ast::Insert& insert, bool drops_duplicates, Session& session);
+
+  // Reads the rows now, so that later changes to the tables do not bear on them.
+  void read_ahead();
+  std::uint64_t run();
+  bool reads_target_twice() const { return translation_.tables_read.count(table().sql) > 1; }
+
+ private:
+  const Table& table() const { return plan_.targets.front().table; }
+  Statement statement_for(const std::vector<Output>& outputs) const;
+  std::string print();
+  std::vector<std::string> guards(const Exprs& row);
+
+  const ast::Insert& insert_;
+  bool drops_duplicates_;
+  Session& session_;
+  LoadPlan plan_;
+  Translation translation_;
+  Selection selection_;
+  std::optional<Acquisition> acquired_;
+};
+
+}  // namespace mload

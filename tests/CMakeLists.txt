@@ -1,0 +1,11 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.cpp grammar/*.cpp runtime/*.cpp interp/*.cpp)
+add_executable(mload_tests ${sources})
+target_include_directories(mload_tests PRIVATE .)
+target_link_libraries(mload_tests PRIVATE interp GTest::gmock GTest::gtest)
+target_compile_definitions(mload_tests PRIVATE MLOAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}" MLOAD_BINARY_DIR="${PROJECT_BINARY_DIR}")
+target_compile_options(mload_tests PRIVATE -O1)
+target_precompile_headers(mload_tests PRIVATE <filesystem> <fmt/format.h> <fmt/ranges.h> <gmock/gmock.h> <random>)
+add_dependencies(mload_tests mload)
