@@ -20,7 +20,8 @@ std::size_t skip_comment(std::string_view text, std::size_t at) {
     const std::string_view pair = text.substr(at, 2);
     const int step = pair == "/*" ? 1 : pair == "*/" ? -1 : 0;
     at += step == 0 ? 1 : 2;
-    if ((depth += step) == 0) return at;
+    depth += step;
+    if (depth == 0) return at;
   }
   return unclosed;
 }
@@ -40,7 +41,8 @@ std::size_t skip_quoted(std::string_view text, std::size_t at) {
   do {
     at = text.find(mark, at + 1);
     if (at == std::string_view::npos) return unclosed;
-  } while (++at < text.size() && text[at] == mark);
+    ++at;
+  } while (at < text.size() && text[at] == mark);
   return at;
 }
 

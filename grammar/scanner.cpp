@@ -56,7 +56,8 @@ std::size_t Scanner::match_words(std::size_t position, std::string_view words) c
       position = skip_space(text_, position);
       continue;
     }
-    if (position == text_.size() || upper(text_[position++]) != words[i]) return no_match;
+    if (position == text_.size() || upper(text_[position]) != words[i]) return no_match;
+    ++position;
     const bool ends_word = is_ascii_name_character(words[i]) && (i + 1 == words.size() || words[i + 1] == ' ');
     if (ends_word && skip_word(text_, position) != position) return no_match;
   }

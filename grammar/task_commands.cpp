@@ -51,7 +51,7 @@ constexpr auto placement = called("a start position or *", count_or_star)[set(&F
                            (data_type[set(&Field::type)] | quietly(parenthesised(data_type[set(&Field::type)])));
 constexpr auto part = (constant[become] |
                        -":"_k >> name[push(&ast::Expr::path)] >> x3::eps[set(&ast::Expr::kind, ast::Expr::Kind::name)]);
-constexpr auto concatenation = quietly(&(node<ast::Expr>(part) >> "|||!!"_k)) >>
+constexpr auto concatenation = before(node<ast::Expr>(part) >> "|||!!"_k) >>
                                node<ast::Expr>(part)[push(&Field::parts)] % "|||!!"_k;
 constexpr auto drop = node<Field::Drop>(("LEADING"_k[set(&Field::Drop::leading, true)] | "TRAILING"_k) >>
                                         ("BLANKS"_k | "NULLS"_k[set(&Field::Drop::nulls, true)]));

@@ -128,6 +128,29 @@ constexpr auto quietly(const Subject& subject) {
   return called("", subject);
 }
 
+template <typename Subject>
+struct Lookahead : x3::unary_parser<Subject, Lookahead<Subject>> {
+  using attribute_type = x3::unused_type;
+  static constexpr bool has_attribute = false;
+
+  constexpr explicit Lookahead(const Subject& subject) : x3::unary_parser<Subject, Lookahead>(subject) {}
+
+  template <typename AnyContext, typename Outer, typename Attribute>
+  bool parse(Iterator first, const Iterator& last, const AnyContext& context, Outer& outer, Attribute&) const {
+    Scanner& scanner = scanner_of(context);
+    const Scanner saved = scanner;
+    const bool parsed = this->subject.parse(first, last, context, outer, x3::unused);
+    scanner = saved;
+    return parsed;
+  }
+};
+
+// Holds if `subject` comes next. Unlike Spirit's &, it leaves no trace in a syntax error.
+template <typename Subject>
+constexpr auto before(const Subject& subject) {
+  return Lookahead<Subject>(subject);
+}
+
 // As called(), for a parser that recurses: the depth is limited.
 template <typename Subject>
 constexpr auto nested(std::string_view label, const Subject& subject) {

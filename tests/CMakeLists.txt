@@ -9,3 +9,8 @@ target_compile_definitions(mload_tests PRIVATE MLOAD_SOURCE_DIR="${PROJECT_SOURC
 target_compile_options(mload_tests PRIVATE -O1)
 target_precompile_headers(mload_tests PRIVATE <filesystem> <fmt/format.h> <fmt/ranges.h> <gmock/gmock.h> <random>)
 add_dependencies(mload_tests mload)
+
+add_executable(generate bench/generate.cpp)
+target_link_libraries(generate PRIVATE fmt::fmt)
+add_executable(odbc_arrays bench/odbc_arrays.cpp)
+target_link_libraries(odbc_arrays PRIVATE runtime ODBC::ODBC)

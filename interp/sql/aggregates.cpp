@@ -64,7 +64,7 @@ ExprPtr Scope::bind_aggregate(const ast::Expr& call, const std::string& over) {
   ExprPtr number = as_number(value, settings());
   const std::string operand = printer.value(*number);
   if (call.distinct) number = Printer::leaf("DISTINCT " + operand, number->type);
-  const ExprPtr sum = Printer::leaf(printer.sum(*number, over), sum_type(number->type));
+  ExprPtr sum = Printer::leaf(printer.sum(*number, over), sum_type(number->type));
   if (call.text == "SUM") return sum;
   // An average is a FLOAT, of the exact sum.
   const ExprPtr count = Printer::leaf(fmt::format("nullif(count({}){}, 0)", printer.value(*number), over), integer);

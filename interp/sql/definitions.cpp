@@ -88,7 +88,7 @@ ast::CreateTable Definitions::with_copied_columns(const ast::CreateTable& create
   return definition;
 }
 
-void Definitions::add_foreign_keys(Table& table, const ast::CreateTable& definition) {
+void Definitions::add_foreign_keys(Table& table, const ast::CreateTable& definition) const {
   for (const ast::Constraint& constraint : definition.constraints) {
     if (constraint.kind != ast::Constraint::Kind::foreign_key || !constraint.enforced) continue;
     const TableName name = session_.catalog.resolve(constraint.parent);

@@ -38,7 +38,7 @@ class Definitions {
   void require_free(const TableName& name) const;
   ast::CreateTable with_copied_columns(const ast::CreateTable& create);
   Table described_if_possible(Table table) const;
-  void add_foreign_keys(Table& table, const ast::CreateTable& definition);
+  void add_foreign_keys(Table& table, const ast::CreateTable& definition) const;
   // Keeps the catalogue true where the database cannot: for volatile tables, and when nothing is really changed.
   void remember(const TableName& name, std::optional<Table> table, bool is_volatile);
 

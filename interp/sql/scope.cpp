@@ -204,11 +204,11 @@ ExprPtr Scope::over_groups(const ExprPtr& expr, Span span) {
   });
 }
 
-std::string Scope::print(const Expr& expr, Span span) {
+std::string Scope::print(const Expr& expr, Span span) const {
   return typed_at(span, [&] { return translation_.printer->value(expr); });
 }
 
-std::string Scope::sort_key(const Expr& value, const ast::SortKey& key) {
+std::string Scope::sort_key(const Expr& value, const ast::SortKey& key) const {
   if (!contains(value, Expr::Form::foreign)) return "coalesce(0, 0)";  // a bare number would be taken for a position
   return typed_at(key.value.span, [&] {
     return translation_.printer->sort_key(value, key.descending, key.nulls_first.value_or(!key.descending));

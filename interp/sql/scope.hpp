@@ -60,8 +60,8 @@ class Scope final : public ExpressionBinder {
   ExprPtr over_groups(const ExprPtr& expr, Span span);
   bool has_windows() const { return has_windows_; }
 
-  std::string print(const Expr& expr, Span span);
-  std::string sort_key(const Expr& value, const ast::SortKey& key);
+  std::string print(const Expr& expr, Span span) const;
+  std::string sort_key(const Expr& value, const ast::SortKey& key) const;
 
   // The SQL of the terms of a WHERE clause that can be translated; `filter` gets the others.
   std::string split_condition(const ast::Expr& condition, ExprPtr& filter);

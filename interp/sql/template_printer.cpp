@@ -55,7 +55,7 @@ std::string TemplatePrinter::text_key(const std::string& sql, bool case_specific
 std::string TemplatePrinter::constant(const Value& value, const Type& type) {
   if (value.is_fault())
     throw Untranslatable(std::string(describe(value.fault()).cause));  // it may be in a branch that is never taken
-  const std::string literal = Printer::constant(value, type);
+  std::string literal = Printer::constant(value, type);
   const Product product = dialect().product();
   if (type.kind == Kind::boolean || product == Product::sqlite) return literal;
   if (product == Product::postgresql) {

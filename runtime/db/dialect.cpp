@@ -101,7 +101,7 @@ std::string Dialect::new_table_name(const TableName& name) {
 
 std::string Dialect::literal(const Value& value, const Type& type) const {
   if (!value.is_present()) return "NULL";
-  const std::string text = to_canonical(value, type);
+  std::string text = to_canonical(value, type);
   if (type.is_numeric()) return text;
   return (type.is_bytes() ? "X" : "") + string_literal(text);
 }

@@ -22,9 +22,7 @@ struct Change {
   std::string_view key;
   bool already_stored = false;  // a SET table held this very row before the task
 
-  const Value& value_for(std::size_t column) const {
-    return parameters[statement->verb == Verb::insert ? column : statement->lookup_on(column)->parameter];
-  }
+  const Value& value_for(std::size_t column) const { return parameters[statement->parameter_for(column)]; }
 };
 
 // Consecutive changes of a spool, unpacked.

@@ -51,7 +51,7 @@ Converter::Converter(const LoadPlan& plan, const std::vector<Stream>& streams, c
         std::ranges::find_if(streams, [&](const Stream& s) { return includes(s.targets, statement.target); });
     Route& route = routes_.emplace_back(Route{static_cast<std::size_t>(stream - streams.begin())});
     for (const std::size_t column : stream->key) {
-      route.key_parameters.push_back(statement.verb == Verb::insert ? column : statement.lookup_on(column)->parameter);
+      route.key_parameters.push_back(statement.parameter_for(column));
     }
   }
 }

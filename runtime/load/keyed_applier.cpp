@@ -92,8 +92,8 @@ bool KeyedApplier::attempt(std::span<const Change> window) {
 void KeyedApplier::find_keys(std::span<const Change> window) {
   keys_.clear();
   for (std::size_t first = 0, next = 0; first < window.size(); first = next) {
-    while (++next < window.size() && window[next].key == window[first].key) {
-    }
+    next = first + 1;
+    while (next < window.size() && window[next].key == window[first].key) ++next;
     keys_.push_back({window[first].key, window.subspan(first, next - first)});
   }
 }

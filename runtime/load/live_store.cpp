@@ -6,6 +6,7 @@
 #include "runtime/load/key_spellings.hpp"
 #include "runtime/load/strategy.hpp"
 #include "runtime/value/key.hpp"
+#include "runtime/value/text.hpp"
 
 namespace mload {
 namespace {
@@ -75,12 +76,7 @@ void LiveStore::visit(const Change& change, const std::function<void(Row)>& visi
                                        return true;
                                      });
   };
-  // The database may refuse even to look for a value of a type that only it knows; then no row has it.
-  if (table.has_row_checks && !habits.looked_up.empty()) {
-    try_writes(database_, fetch);
-  } else {
-    fetch();
-  }
+  look_for(table, values, fetch);
   SpoolReader reader = found.read();
   while (const Entry* entry = reader.next()) {
     values.clear();
@@ -89,6 +85,15 @@ void LiveStore::visit(const Change& change, const std::function<void(Row)>& visi
     visitor(visited_);
     ledger_.settle();
   }
+}
+
+// The database may refuse even to look for a value that its type or its encoding lacks; then no row has it.
+void LiveStore::look_for(const Table& table, std::span<const Value> values, const std::function<void()>& fetch) {
+  const auto may_be_refused = [&table](const Value& value) {
+    return table.has_row_checks || (value.state() == Value::State::text && !is_plain(value.text()));
+  };
+  if (std::ranges::none_of(values, may_be_refused)) return fetch();
+  try_writes(database_, fetch);
 }
 
 Fault LiveStore::find_repetition(const Statement& statement, Row row, Row replaced) {
@@ -119,9 +124,11 @@ bool LiveStore::holds(std::size_t target, const Columns& key, Row row) {
     values.push_back(row[column]);
   }
   bool found = false;
-  writers_[target].fetch(probed, std::array<Row, 1>{values.data()}, key, false, [&](std::span<const Value> stored) {
-    found = same_columns(table, key, row, stored.data());
-    return !found;
+  look_for(table, values, [&] {
+    writers_[target].fetch(probed, std::array<Row, 1>{values.data()}, key, false, [&](std::span<const Value> stored) {
+      found = same_columns(table, key, row, stored.data());
+      return !found;
+    });
   });
   return found;
 }

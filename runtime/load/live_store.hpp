@@ -32,6 +32,7 @@ class LiveStore final : public Store {
   };
 
   const Habits& habits_of(const Statement& statement);
+  void look_for(const Table& table, std::span<const Value> values, const std::function<void()>& fetch);
   bool holds(std::size_t target, const Columns& key, Row row);
   void send(std::span<const Write> writes);
 

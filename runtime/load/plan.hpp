@@ -79,6 +79,10 @@ struct Statement {
   std::vector<std::size_t> typed_fields;  // those of them that become numbers or dates
 
   const Lookup* lookup_on(std::size_t column) const;
+  // Which parameter holds the value of a key column that the statement inserts or looks up.
+  std::size_t parameter_for(std::size_t column) const {
+    return verb == Verb::insert ? column : std::ranges::find(lookups, column, &Lookup::column)->parameter;
+  }
 };
 
 struct Apply {

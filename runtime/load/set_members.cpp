@@ -30,12 +30,18 @@ void SetMembers::fetch(std::span<const Change> changes) {
   }
   stored_ = std::make_unique<Sorter>(memory_);
   std::string key;
-  writer_.fetch(table_.primary_index, keys, stream_.key, false, [&](std::span<const Value> row) {
-    key.clear();
-    for (const std::size_t column : stream_.key) append_key(key, row[column], table_.columns[column].type);
-    stored_->add(key, {});
-    return true;
-  });
+  const auto fetch_part = [&](std::size_t first, std::size_t count) {
+    writer_.fetch(table_.primary_index, std::span(keys).subspan(first, count), stream_.key, false,
+                  [&](std::span<const Value> row) {
+                    key.clear();
+                    for (const std::size_t column : stream_.key)
+                      append_key(key, row[column], table_.columns[column].type);
+                    stored_->add(key, {});
+                    return true;
+                  });
+  };
+  // No row has a value that the database refuses to look for.
+  write_around_refusals(writer_.database(), keys.size(), fetch_part, [](std::size_t, const DatabaseError&) {});
   next_stored_ = reader_.emplace(stored_->read()).next();
 }
 

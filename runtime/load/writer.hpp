@@ -27,6 +27,8 @@ class Writer {
   void update(const Columns& changed, Rows rows) const;
   void erase(Rows rows) const;
 
+  Database& database() const { return database_; }
+
  private:
   void for_each_locating(Rows rows, const std::function<void(const Match&, Rows)>& write) const;
   void check_count(std::uint64_t changed, std::size_t expected, std::string_view verb) const;

@@ -18,7 +18,7 @@ Wide wide_power(int exponent) { return boost::multiprecision::pow(Wide(10), stat
 
 template <typename Integer>
 Integer rounded_quotient(const Integer& dividend, const Integer& divisor, Rounding rounding) {
-  const Integer quotient = dividend / divisor;
+  Integer quotient = dividend / divisor;
   Integer rest = dividend % divisor;
   if (rest == 0 || rounding == Rounding::truncate) return quotient;
   if (rest < 0) rest = -rest;

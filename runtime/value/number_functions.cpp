@@ -132,7 +132,7 @@ struct OraclePicture {
       if (upper[i] == 'G' || upper[i] == ',') format += ',';
       if (i == point) format += '.';
     }
-    for (std::size_t i = upper.size(); trimmed && i > point && upper[--i] == '9';) ++optional_zeros;
+    for (std::size_t i = upper.size(); trimmed && i > point && upper[i - 1] == '9'; --i) ++optional_zeros;
   }
 
   std::string format;

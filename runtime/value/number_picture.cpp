@@ -94,7 +94,8 @@ void NumberPicture::group_by_threes() {
   int seen = 0;
   for (std::size_t i = whole_.size(); i-- > 0;) {
     if (!is_digit_place(whole_[i]) && whole_[i] != '#') continue;
-    if (++seen % 3 == 0 && seen < whole_digits_) whole_.insert(i, 1, ',');
+    ++seen;
+    if (seen % 3 == 0 && seen < whole_digits_) whole_.insert(i, 1, ',');
   }
 }
 

@@ -25,6 +25,10 @@ std::string port(const std::string& variable) {
 
 }  // namespace
 
+unsigned rounds(unsigned usual) {
+  return usual * static_cast<unsigned>(std::stoi(environment("MLOAD_TEST_EFFORT").value_or("1")));
+}
+
 std::string read_file(const std::filesystem::path& path) {
   std::ostringstream text;
   text << std::ifstream(path, std::ios::binary).rdbuf();

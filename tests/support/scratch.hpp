@@ -67,6 +67,9 @@ class Scratch {
   std::unique_ptr<Session> session_;
 };
 
+// How often a seeded test repeats: `usual` times MLOAD_TEST_EFFORT, if that is set.
+unsigned rounds(unsigned usual);
+
 std::string read_file(const std::filesystem::path& path);
 
 }  // namespace mload::test

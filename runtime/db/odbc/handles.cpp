@@ -12,11 +12,11 @@ static_assert(sizeof(SQLWCHAR) == sizeof(char16_t));
 
 constexpr std::uintptr_t logon_seconds = 10;
 
+}  // namespace
+
 SQLPOINTER as_pointer(std::uintptr_t number) {
   return reinterpret_cast<SQLPOINTER>(number);  // NOLINT(performance-no-int-to-ptr): how ODBC passes integers
 }
-
-}  // namespace
 
 std::u16string widen(std::string_view utf8) {
   return boost::locale::conv::utf_to_utf<char16_t>(utf8.data(), utf8.data() + utf8.size());
@@ -42,8 +42,8 @@ SQLRETURN Handle::check(SQLRETURN status, const Dialect* dialect) const {
   SQLSMALLINT length = 0;
   SQLGetDiagRecW(type_, handle_, 1, wide(state), &native_code, wide(text), static_cast<SQLSMALLINT>(text.size()),
                  &length);
-  const std::string sql_state = narrow(state.c_str());
-  std::string message = narrow(text.c_str());
+  const std::string sql_state = narrow(state.data());
+  std::string message = narrow(text.data());
   // PostgreSQL's later lines quote the row.
   if (dialect != nullptr) message.resize(std::min(message.find('\n'), message.size()));
   if (message.empty()) message = "the ODBC driver failed and gave no reason";
@@ -71,7 +71,7 @@ Connection::~Connection() { SQLDisconnect(get()); }
 std::string Connection::info(SQLUSMALLINT what) const {
   std::u16string text(256, u'\0');
   SQLGetInfoW(get(), what, text.data(), static_cast<SQLSMALLINT>(text.size()), nullptr);
-  return narrow(text.c_str());
+  return narrow(text.data());
 }
 
 SQLUSMALLINT Connection::small_info(SQLUSMALLINT what) const {

@@ -17,6 +17,8 @@ std::u16string widen(std::string_view utf8);
 std::string narrow(std::u16string_view utf16);
 inline SQLWCHAR* wide(std::u16string& text) { return reinterpret_cast<SQLWCHAR*>(text.data()); }
 
+SQLPOINTER as_pointer(std::uintptr_t number);
+
 class Handle {
  public:
   Handle(SQLSMALLINT type, SQLHANDLE parent);

@@ -167,10 +167,12 @@ class OdbcDatabase final : public Database {
   }
 
   odbc::Statement& prepared(const std::string& sql) {
-    if (const auto found = statements_.find(sql); found != statements_.end()) return *found->second;
+    std::unique_ptr<odbc::Statement>& kept = statements_[sql];
+    if (kept && kept->is_reusable()) return *kept;
     auto statement = std::make_unique<odbc::Statement>(*connection_, dialect());
     statement->prepare(sql);
-    return *statements_.emplace(sql, std::move(statement)).first->second;
+    kept = std::move(statement);
+    return *kept;
   }
 
   std::uint64_t run_in_parts(const Slots& slots, Rows rows, std::size_t limit,
@@ -195,10 +197,8 @@ class OdbcDatabase final : public Database {
   }
 
   void set_autocommit(bool on) {
-    const auto mode = static_cast<std::uintptr_t>(on ? SQL_AUTOCOMMIT_ON : SQL_AUTOCOMMIT_OFF);
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): how ODBC passes integers
-    connection_->check(
-        SQLSetConnectAttrW(connection_->get(), SQL_ATTR_AUTOCOMMIT, reinterpret_cast<SQLPOINTER>(mode), 0), &dialect());
+    const auto mode = odbc::as_pointer(on ? SQL_AUTOCOMMIT_ON : SQL_AUTOCOMMIT_OFF);
+    connection_->check(SQLSetConnectAttrW(connection_->get(), SQL_ATTR_AUTOCOMMIT, mode, 0), &dialect());
   }
 
   void end(SQLSMALLINT completion) {
@@ -228,7 +228,7 @@ std::optional<std::string> find_data_source(std::string_view name) {
   for (SQLUSMALLINT direction = SQL_FETCH_FIRST; SQL_SUCCEEDED(
            SQLDataSources(environment.get(), direction, found.data(), found.size(), nullptr, nullptr, 0, nullptr));
        direction = SQL_FETCH_NEXT) {
-    const std::string source = reinterpret_cast<const char*>(found.data());
+    std::string source = reinterpret_cast<const char*>(found.data());
     if (same_name(source, name)) return source;
   }
   return std::nullopt;

@@ -30,7 +30,9 @@ void Statement::execute(const Slots& slots, Rows rows) {
   for (const Row row : rows) {
     for (const Slot& slot : slots) bind(++number, row[slot.index], slot.column->type);
   }
+  failed_ = true;
   check(SQLExecute(get()));
+  failed_ = false;
 }
 
 std::uint64_t Statement::rows_changed() const {
@@ -99,7 +101,9 @@ bool Statement::read(std::span<const Type> types, const RowSink& sink) {
 
 // A long value arrives in parts, each but the last filling the buffer up to its terminator.
 Value Statement::read_value(SQLUSMALLINT column, const Type& type) {
-  const SQLSMALLINT c_type = type.is_bytes() ? SQL_C_BINARY : type.is_text() ? SQL_C_WCHAR : SQL_C_CHAR;
+  const auto c_type = static_cast<SQLSMALLINT>(type.is_bytes()  ? SQL_C_BINARY
+                                               : type.is_text() ? SQL_C_WCHAR
+                                                                : SQL_C_CHAR);
   const std::size_t terminator = c_type == SQL_C_BINARY ? 0 : c_type == SQL_C_WCHAR ? 2 : 1;
   scratch_.clear();
   for (std::size_t room = 512;; room *= 4) {
