@@ -50,10 +50,9 @@ void print_claim(std::size_t key, bool bad_date, bool csv, std::mt19937_64& rand
   const auto units = random() % 1000;
   const std::string provider = phrase(random, 3);
   const std::string remark = phrase(random, 5);
-  // A VARCHAR keeps the blanks of a CHAR field, so the CSV has them too.
-  fmt::print(fmt::runtime(csv ? "{},{},{}-{:02}-{:02},{},{},{},{:30},{:40}\n"
-                              : "{:010}{}{}{:02}{:02}{:>12}{}{:>5}{:30}{:40}\n"),
-             key, member, year, month, day, amount, status, units, provider, remark);
+  fmt::print(
+      fmt::runtime(csv ? "{},{},{}-{:02}-{:02},{},{},{},{},{}\n" : "{:010}{}{}{:02}{:02}{:>12}{}{:>5}{:30}{:40}\n"),
+      key, member, year, month, day, amount, status, units, provider, remark);
 }
 
 }  // namespace
