@@ -47,6 +47,8 @@ add_layer(runtime)
 target_link_libraries(runtime PRIVATE SQLite::SQLite3 PostgreSQL::PostgreSQL ODBC::ODBC PkgConfig::codecs
                       Threads::Threads)
 
+target_compile_options(runtime PRIVATE -ftree-vectorize)
+
 add_layer(grammar <variant> <boost/spirit/home/x3/core.hpp> <boost/spirit/home/x3/nonterminal/rule.hpp>
           <boost/spirit/home/x3/operator.hpp>)
 # A grammar reads as one: >> binds tighter than |.

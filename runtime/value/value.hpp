@@ -31,7 +31,8 @@ class Value {
   };
 
   constexpr Value() = default;
-  constexpr Value(Fault fault) : state_(State::fault), fault_(fault) {}  // NOLINT(google-explicit-constructor)
+  constexpr Value(Fault fault)
+      : tag_(tag(State::fault, 0) | static_cast<std::uint64_t>(fault) << 8) {}  // NOLINT(google-explicit-constructor)
 
   static Value omitted() { return {State::omitted, 0, 0, 0}; }
   static Value truth(bool holds) { return exact(holds ? 1 : 0); }
@@ -45,33 +46,35 @@ class Value {
     return {State::text, std::bit_cast<std::uintptr_t>(text.data()), text.size(), plain ? 1 : 0};
   }
 
-  State state() const { return state_; }
-  bool is_null() const { return state_ == State::null; }
-  bool is_omitted() const { return state_ == State::omitted; }
-  bool is_fault() const { return state_ == State::fault; }
-  bool is_present() const { return state_ >= State::exact; }
-  bool is_true() const { return state_ == State::exact && low_ != 0; }
-  bool is_false() const { return state_ == State::exact && low_ == 0; }
+  State state() const { return static_cast<State>(tag_); }
+  bool is_null() const { return state() == State::null; }
+  bool is_omitted() const { return state() == State::omitted; }
+  bool is_fault() const { return state() == State::fault; }
+  bool is_present() const { return state() >= State::exact; }
+  bool is_true() const { return state() == State::exact && words_[0] != 0; }
+  bool is_false() const { return state() == State::exact && words_[0] == 0; }
 
-  Fault fault() const { return fault_; }
-  Int128 digits() const { return static_cast<Int128>(static_cast<UInt128>(high_) << 64 | low_); }
-  std::int64_t integer() const { return static_cast<std::int64_t>(low_); }
-  bool fits_64_bits() const { return static_cast<std::int64_t>(high_) == integer() >> 63; }
-  int scale() const { return extra_; }
-  int zone_minutes() const { return extra_; }
-  double real() const { return std::bit_cast<double>(low_); }
-  std::string_view text() const { return {std::bit_cast<const char*>(low_), high_}; }
-  bool known_plain() const { return extra_ != 0; }
+  Fault fault() const { return static_cast<Fault>(tag_ >> 8); }
+  Int128 digits() const { return static_cast<Int128>(static_cast<UInt128>(words_[1]) << 64 | words_[0]); }
+  std::int64_t integer() const { return static_cast<std::int64_t>(words_[0]); }
+  bool fits_64_bits() const { return static_cast<std::int64_t>(words_[1]) == integer() >> 63; }
+  int scale() const { return static_cast<int>(tag_ >> 32); }
+  int zone_minutes() const { return scale(); }
+  double real() const { return std::bit_cast<double>(integer()); }
+  std::string_view text() const { return {std::bit_cast<const char*>(integer()), words_[1]}; }
+  bool known_plain() const { return scale() != 0; }
 
  private:
-  Value(State state, std::uint64_t low, std::uint64_t high, int extra)
-      : low_(low), high_(high), extra_(extra), state_(state) {}
+  // A value is written in the same two pieces that it is copied in. A processor stalls on a wide load of narrow stores.
+  using Words [[gnu::vector_size(16), gnu::aligned(8)]] = std::uint64_t;
 
-  std::uint64_t low_ = 0;
-  std::uint64_t high_ = 0;
-  std::int32_t extra_ = 0;
-  State state_ = State::null;
-  Fault fault_ = Fault::none;
+  static constexpr std::uint64_t tag(State state, int extra) {
+    return static_cast<std::uint64_t>(extra) << 32 | static_cast<std::uint64_t>(state);
+  }
+  Value(State state, std::uint64_t low, std::uint64_t high, int extra) : words_{low, high}, tag_(tag(state, extra)) {}
+
+  Words words_{};
+  std::uint64_t tag_ = 0;  // from the low end: the state, the fault, and in the upper half the scale
 };
 
 // One value for each column of a table.

@@ -1,0 +1,62 @@
+// Preloaded into mload, this spoils its FAULT_CALL-th call to a database library, and then creates the file "injected".
+// FAULT_KIND says how: "fail" reports an error instead of making the call, and "kill" dies as soon as it is made.
+
+#include <dlfcn.h>
+#include <libpq-fe.h>
+#include <sql.h>
+#include <sqlite3.h>
+#include <sqlucode.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <fstream>
+#include <string>
+
+namespace {
+
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets variables
+  return value == nullptr ? "0" : value;
+}
+
+int depth = 0;  // an ODBC driver's own calls do not count
+int calls = 0;
+
+template <typename Result, typename... Arguments>
+Result intercept(const char* name, Result failure, Arguments... arguments) {
+  const bool spoiled = depth == 0 && calls + 1 == std::stoi(setting("FAULT_CALL"));
+  calls += depth == 0 ? 1 : 0;
+  if (spoiled) std::ofstream("injected") << name;
+  if (spoiled && setting("FAULT_KIND") == "fail") return failure;
+  ++depth;
+  const Result result = reinterpret_cast<Result (*)(Arguments...)>(::dlsym(RTLD_NEXT, name))(arguments...);
+  --depth;
+  if (spoiled) std::raise(SIGKILL);
+  return result;
+}
+
+}  // namespace
+
+int sqlite3_step(sqlite3_stmt* statement) { return intercept(__func__, SQLITE_IOERR, statement); }
+
+int PQsendQuery(PGconn* connection, const char* sql) { return intercept(__func__, 0, connection, sql); }
+
+int PQsendQueryParams(PGconn* connection, const char* sql, int count, const Oid* types, const char* const* values,
+                      const int* lengths, const int* formats, int result_format) {
+  return intercept(__func__, 0, connection, sql, count, types, values, lengths, formats, result_format);
+}
+
+int PQsendQueryPrepared(PGconn* connection, const char* name, int count, const char* const* values, const int* lengths,
+                        const int* formats, int result_format) {
+  return intercept(__func__, 0, connection, name, count, values, lengths, formats, result_format);
+}
+
+SQLRETURN SQLExecute(SQLHSTMT statement) { return intercept<SQLRETURN>(__func__, SQL_ERROR, statement); }
+
+SQLRETURN SQLExecDirectW(SQLHSTMT statement, SQLWCHAR* sql, SQLINTEGER length) {
+  return intercept<SQLRETURN>(__func__, SQL_ERROR, statement, sql, length);
+}
+
+SQLRETURN SQLEndTran(SQLSMALLINT type, SQLHANDLE handle, SQLSMALLINT completion) {
+  return intercept<SQLRETURN>(__func__, SQL_ERROR, type, handle, completion);
+}
