@@ -165,7 +165,9 @@ ExprPtr difference(const ExprPtr& later, const ExprPtr& earlier, const Type& int
 
 ExprPtr negative(const ExprPtr& operand, const Settings& settings) {
   const ExprPtr number = operand->type.kind == Kind::interval ? operand : as_number(operand, settings);
-  if (number->form == Expr::Form::constant && number->type.is_integer() && number->constant.is_present()) {
+  // A negative literal is a literal too; a constant cast to a wider type is not.
+  if (number->form == Expr::Form::constant && number->type.is_integer() && number->constant.is_present() &&
+      make_integer(number->constant.digits())->type.kind == number->type.kind) {
     return make_integer(-number->constant.digits());
   }
   Type type = number->type.is_integer() ? Type::of(std::max(number->type.kind, Kind::integer)) : number->type;

@@ -19,18 +19,21 @@ std::string setting(const char* name) {
   return value == nullptr ? "0" : value;
 }
 
-int depth = 0;  // an ODBC driver's own calls do not count
-int calls = 0;
+// The libraries' calls to themselves and to each other do not count.
+bool is_due(const void* caller) {
+  static int calls = 0;
+  Dl_info library{};
+  ::dladdr(caller, &library);
+  if (std::string_view(library.dli_fname).find(".so") != std::string_view::npos) return false;
+  return ++calls == std::stoi(setting("FAULT_CALL"));
+}
 
 template <typename Result, typename... Arguments>
-Result intercept(const char* name, Result failure, Arguments... arguments) {
-  const bool spoiled = depth == 0 && calls + 1 == std::stoi(setting("FAULT_CALL"));
-  calls += depth == 0 ? 1 : 0;
+[[gnu::always_inline]] inline Result intercept(const char* name, Result failure, Arguments... arguments) {
+  const bool spoiled = is_due(__builtin_return_address(0));
   if (spoiled) std::ofstream("injected") << name;
   if (spoiled && setting("FAULT_KIND") == "fail") return failure;
-  ++depth;
   const Result result = reinterpret_cast<Result (*)(Arguments...)>(::dlsym(RTLD_NEXT, name))(arguments...);
-  --depth;
   if (spoiled) std::raise(SIGKILL);
   return result;
 }
