@@ -26,7 +26,7 @@ class Job {
       if (drops_log() && interpreter_.ending() != Interpreter::Ending::finished_before)
         state_.log.value().add(RestartLog::finished, "", state_.highest_code);
     });
-    if (!failure_.empty() && state_.log && !site().dry_run) note_failure();
+    if (failure_ && state_.log && !site().dry_run) note_failure();
     guarded([this] { close_listing(); });
     // Dropping the log table is the last act: a run after it is a new job.
     guarded([this] { write_report(); });
@@ -38,7 +38,7 @@ class Job {
   const Site& site() const { return state_.session.site; }
 
   bool drops_log() const {
-    return failure_.empty() && state_.log && state_.log->exists() &&
+    return !failure_ && state_.log && state_.log->exists() &&
            interpreter_.ending() != Interpreter::Ending::paused;
   }
 
@@ -65,7 +65,7 @@ class Job {
 
   void fail(const JobError& error) {
     state_.raise_code(error.code());
-    const bool is_first = failure_.empty();
+    const bool is_first = !failure_;
     if (is_first) failure_ = error.what();
     guarded([&] {
       state_.listing.error(error);
@@ -79,7 +79,7 @@ class Job {
       state_.session.database().set_patience({});
       state_.log.value().read();
       if (state_.log.value().exists())
-        state_.log.value().add(RestartLog::failed, "", state_.highest_code, {{"message", failure_}});
+        state_.log.value().add(RestartLog::failed, "", state_.highest_code, {{"message", *failure_}});
     } catch (const JobError&) {  // NOLINT(bugprone-empty-catch)
     }
   }
@@ -98,7 +98,7 @@ class Job {
     if (report_ == nullptr) return;
     report_->line(to_text({{"format", report_format},
                            {"return_code", state_.highest_code},
-                           {"error", failure_.empty() ? Json() : Json(failure_)},
+                           {"error", failure_ ? Json(*failure_) : Json()},
                            {"log_table", state_.log ? Json(state_.log->name().shown) : Json()},
                            {"started", local_time(state_.variables.start_time, "%FT%T%z")},
                            {"ended", local_time(std::time(nullptr), "%FT%T%z")},
@@ -109,7 +109,7 @@ class Job {
   JobState state_;
   Interpreter interpreter_;
   const Channel* report_ = nullptr;
-  std::string failure_;
+  std::optional<std::string> failure_;
 };
 
 }  // namespace
