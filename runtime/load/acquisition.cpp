@@ -109,9 +109,7 @@ std::string read_first_records(const Import& import, bool drains,
     for (std::size_t i = 0; wanted && i < block.records.size(); ++i) {
       const std::uint64_t number = block.first_number + i;
       const std::string_view record = block.records[i];
-      if (number < import.first_record || number > import.last_record ||
-          (record.empty() && reader.format().has_lines()))
-        continue;
+      if (number < import.first_record || number > import.last_record || cutter.is_empty_line(record)) continue;
       const Flaw flaw = cutter.cut(record, block.last_is_unterminated && i + 1 == block.records.size(), frame);
       if (flaw != Flaw::none && !import.skips_flawed_records) throw cutter.error(flaw, record, number, import.name);
       wanted = flaw != Flaw::none || take(number, cutter, frame);

@@ -63,7 +63,7 @@ Converted Converter::convert(const Block& block) {
       record_number_ = block.first_number + i;
       if (record_number_ < import_.first_record) {
         ++result_.counts.skipped;
-      } else if (record_.empty() && format_.has_lines()) {
+      } else if (cutter_.is_empty_line(record_)) {
         ++result_.counts.empty_lines;
       } else {
         convert_record(block.last_is_unterminated && i + 1 == block.records.size());

@@ -274,6 +274,10 @@ Cutter::Explanation Cutter::explain(Flaw flaw, std::string_view record) const {
   const std::string name =
       field == nullptr || field->name.empty() ? fmt::format("item {}", flawed_item_ + 1) : "field " + field->name;
   std::string help = format_.delimited ? other_delimiter_help(record, format_.delimiting) : "";
+  const Delimiting& rules = format_.delimiting;
+  if (help.empty() && format_.delimited && !rules.trim_leading &&
+      record.find(rules.delimiter + " ") != std::string_view::npos)
+    help = "if the blank after a delimiter is not data, add TRIM LEADING; otherwise check the items against the layout";
   const auto help_or = [&help](std::string_view fallback) { return help.empty() ? std::string(fallback) : help; };
   switch (flaw) {
     case Flaw::too_few_items:

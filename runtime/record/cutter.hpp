@@ -10,6 +10,7 @@
 #include "runtime/record/layout.hpp"
 #include "runtime/record/splitter.hpp"
 #include "runtime/value/expression.hpp"
+#include "runtime/value/text.hpp"
 
 namespace mload {
 
@@ -21,6 +22,13 @@ class Cutter {
 
   // Sets frame.inputs to the fields' values. `unterminated` says that the input ends inside this line.
   Flaw cut(std::string_view record, bool unterminated, Frame& frame);
+
+  // A line that holds no record: it is empty, or has only blanks where delimiters are needed.
+  bool is_empty_line(std::string_view record) const {
+    if (record.empty()) return format_.has_lines();
+    return record.front() == ' ' && format_.framing == Framing::vartext && stored_.size() > 1 && trim(record).empty() &&
+           !trim(format_.delimiting.delimiter).empty();
+  }
 
   // About the last record cut.
   std::span<const Value> values() const { return values_; }

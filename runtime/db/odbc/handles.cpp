@@ -35,13 +35,17 @@ Handle::Handle(SQLSMALLINT type, SQLHANDLE parent) : type_(type) {
 Handle::~Handle() { SQLFreeHandle(type_, handle_); }
 
 SQLRETURN Handle::check(SQLRETURN status, const Dialect* dialect) const {
-  if (SQL_SUCCEEDED(status) || status == SQL_NO_DATA) return status;
+  // MariaDB gives some errors, such as a bad ENUM value, the SQLSTATE of a warning, and its driver takes them for one.
+  const bool is_suspect =
+      status == SQL_SUCCESS_WITH_INFO && dialect != nullptr && dialect->product() == Product::mariadb;
+  if ((SQL_SUCCEEDED(status) && !is_suspect) || status == SQL_NO_DATA) return status;
   std::u16string state(SQL_SQLSTATE_SIZE + 1, u'\0');
   std::u16string text(2048, u'\0');
   SQLINTEGER native_code = 0;
   SQLSMALLINT length = 0;
   SQLGetDiagRecW(type_, handle_, 1, wide(state), &native_code, wide(text), static_cast<SQLSMALLINT>(text.size()),
                  &length);
+  if (is_suspect && native_code <= 0) return status;
   const std::string sql_state = narrow(state.data());
   std::string message = narrow(text.data());
   // PostgreSQL's later lines quote the row.

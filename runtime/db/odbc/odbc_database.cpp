@@ -167,12 +167,10 @@ class OdbcDatabase final : public Database {
   }
 
   odbc::Statement& prepared(const std::string& sql) {
-    std::unique_ptr<odbc::Statement>& kept = statements_[sql];
-    if (kept && kept->is_reusable()) return *kept;
+    if (const auto found = statements_.find(sql); found != statements_.end()) return *found->second;
     auto statement = std::make_unique<odbc::Statement>(*connection_, dialect());
     statement->prepare(sql);
-    kept = std::move(statement);
-    return *kept;
+    return *statements_.emplace(sql, std::move(statement)).first->second;
   }
 
   std::uint64_t run_in_parts(const Slots& slots, Rows rows, std::size_t limit,

@@ -30,9 +30,7 @@ void Statement::execute(const Slots& slots, Rows rows) {
   for (const Row row : rows) {
     for (const Slot& slot : slots) bind(++number, row[slot.index], slot.column->type);
   }
-  failed_ = true;
   check(SQLExecute(get()));
-  failed_ = false;
 }
 
 std::uint64_t Statement::rows_changed() const {

@@ -20,9 +20,6 @@ class Statement : public Handle {
   void execute(const Slots& slots, Rows rows);
   void execute(const std::string& sql);
 
-  // MariaDB's driver skips the next execution of a statement that failed, and reports success.
-  bool is_reusable() const { return !failed_; }
-
   std::uint64_t rows_changed() const;
   // Returns false if the sink stopped early.
   bool read(std::span<const Type> types, const RowSink& sink);
@@ -41,7 +38,6 @@ class Statement : public Handle {
   std::vector<SQLLEN> lengths_;
   std::vector<std::uint64_t> numbers_;
   std::string scratch_;
-  bool failed_ = false;
 };
 
 }  // namespace mload::odbc
