@@ -64,9 +64,12 @@ class SqlitePrinter final : public Printer {
   std::string operation(const Expr& expr) override {
     const Type& from = expr.arguments[0]->type;
     const bool unchanged = expr.name == store_node && expr.type.is_text() && from.kind == expr.type.kind &&
-                           from.length <= expr.type.length && unpadded(*expr.arguments[0]).slot > 0 &&
-                           keeps_characters(expr);
-    return unchanged ? stored(*expr.arguments[0]) : lend(expr);
+                           from.length <= expr.type.length &&
+                           unpadded(*expr.arguments[0]).form == Expr::Form::foreign && keeps_characters(expr);
+    if (!unchanged) return lend(expr);
+    // A subquery may have padded its CHAR.
+    const std::string sql = stored(*expr.arguments[0]);
+    return from.kind == Kind::character ? "rtrim(" + sql + ")" : sql;
   }
 
   std::string text_key(const std::string& sql, bool case_specific) override {
