@@ -26,6 +26,7 @@ class Catalog {
 
   // Without one, only assumed tables exist.
   void use(Database* database) { database_ = database; }
+  bool has_database() const { return database_ != nullptr; }
   const std::string& default_database() const { return default_database_; }
   void set_default_database(std::string name) { default_database_ = std::move(name); }
 

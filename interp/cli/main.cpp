@@ -5,9 +5,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "interp/cli/lint_command.hpp"
 #include "interp/cli/operator_commands.hpp"
 #include "interp/cli/sql_command.hpp"
 #include "interp/listing/listing.hpp"
+#include "interp/lsp/server.hpp"
 #include "interp/script/job.hpp"
 #include "interp/script/signals.hpp"
 
@@ -37,13 +39,15 @@ class CommandLine {
     add_job_options();
     add_sql_commands();
     add_operator_commands();
+    add_lint_commands();
   }
 
   int run(int count, char** arguments) {
     try {
       app_.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? 0 : return_code::user_error;
+      if (app_.exit(error) == 0) return 0;
+      return app_.got_subcommand("lint") ? lint_misuse : return_code::user_error;
     }
     return action_();
   }
@@ -168,6 +172,24 @@ class CommandLine {
     release->add_flag("--drop-error-tables", operator_.drops_error_tables, "Even those that have rows");
   }
 
+  void add_lint_commands() {
+    CLI::App* lint =
+        add_command("lint", "Check scripts without running them", [this] { return run_lint_command(site(), lint_); });
+    lint->add_option("PATH", lint_.paths, "Scripts, shell scripts, folders, or - for standard input")->type_name("");
+    lint->add_option("--format", lint_.format, "How to print findings")
+        ->check(CLI::IsMember({"text", "gcc", "json", "sarif"}))
+        ->type_name("");
+    lint->add_option("--ddl", lint_.ddl_files, "CREATE TABLE statements for the targets")
+        ->allow_extra_args(false)
+        ->type_name("FILE");
+    lint->add_flag("--sample", lint_.reads_data, "Also check the first 1,000 records of each input");
+    lint->add_flag("--fix", lint_.fixes, "Make the safe fixes");
+    lint->add_flag("--summary", lint_.summarises,
+                   "Count the scripts that can run unchanged, and what blocks the others");
+    lint->add_option("--explain", lint_.explained, "Describe a rule, or all")->type_name("CODE");
+    add_command("lsp", "Serve an editor, by the Language Server Protocol", [this] { return lsp::serve(site()); });
+  }
+
   CLI::App app_{"Runs Teradata MultiLoad scripts against SQLite, PostgreSQL and ODBC databases.", "mload"};
   std::function<int()> action_;
   std::vector<std::function<void(Site&)>> overrides_;
@@ -178,6 +200,7 @@ class CommandLine {
   int without_effect_ = 0;
   SqlOptions sql_;
   OperatorOptions operator_;
+  LintOptions lint_;
 };
 
 }  // namespace

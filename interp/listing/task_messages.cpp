@@ -49,6 +49,8 @@ std::string header_hint(const Tally::Kind& kind, const Tally::Entry& entry) {
                                                                                : "";
 }
 
+}  // namespace
+
 std::string trouble_text(const LoadPlan& plan, const Tally::Kind& kind, const Tally::Entry& entry) {
   const Statement& statement = plan.statements[kind.statement];
   const Target& target = plan.targets[statement.target];
@@ -68,8 +70,6 @@ std::string trouble_text(const LoadPlan& plan, const Tally::Kind& kind, const Ta
                      early ? info.acquisition_code : info.application_code, records, cause_of(plan, kind),
                      header_hint(kind, entry));
 }
-
-}  // namespace
 
 std::string counted(std::uint64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");

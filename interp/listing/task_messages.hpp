@@ -17,6 +17,7 @@ void list_error_tables(Listing& listing, const LoadPlan& plan, const Outcome& ou
 // Each kind of reject and cut, with its cause and its first records.
 void list_troubles(Listing& listing, const LoadPlan& plan, const Outcome& outcome);
 
+std::string trouble_text(const LoadPlan& plan, const Tally::Kind& kind, const Tally::Entry& entry);
 // One line on the rows in error tables; empty if there are none.
 std::string reject_summary(const LoadPlan& plan, const Outcome& outcome);
 

@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
 build_packages=(g++ cmake ninja-build pkg-config libboost1.81-dev libcli11-dev libfmt-dev libpcre2-dev libpq-dev
   libspdlog-dev libsqlite3-dev libxxhash-dev libzstd-dev nlohmann-json3-dev unixodbc-dev zlib1g-dev)
 test_packages=(libgtest-dev libgmock-dev sqlite3 zstd postgresql mariadb-server unixodbc odbc-postgresql odbc-mariadb
-  libsqliteodbc)
+  libsqliteodbc git neovim)
 
 # Installs those of the Debian packages that are missing.
 install_packages() {

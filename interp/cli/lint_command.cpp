@@ -1,0 +1,113 @@
+#include "interp/cli/lint_command.hpp"
+
+#include <filesystem>
+#include <fstream>
+
+#include "grammar/lexis.hpp"
+#include "interp/lint/formats.hpp"
+#include "interp/lint/shell_text.hpp"
+#include "interp/listing/output.hpp"
+#include "interp/sql/session.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string read_script(const std::string& path) {
+  return read_whole(path == "-" ? std::string(standard_input) : path, max_script_size);
+}
+
+// In a folder, .ml may be OCaml and .sh any shell script, so their text decides.
+std::vector<std::string> find_files(const std::vector<std::string>& paths) {
+  std::vector<std::string> files;
+  for (const std::string& path : paths) {
+    if (!fs::is_directory(path)) {
+      files.push_back(path);
+      continue;
+    }
+    std::set<std::string> found;
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+      const std::string extension = to_upper(entry.path().extension().string());
+      if (entry.is_regular_file() &&
+          (grammar::is_among(extension, ".MLOAD|.MLD") ||
+           (grammar::is_among(extension, ".ML|.SH|.KSH") && lint::looks_like_multiload(read_script(entry.path())))))
+        found.insert(entry.path());
+    }
+    files.insert(files.end(), found.begin(), found.end());
+  }
+  return files;
+}
+
+// By a rename, so that a failure leaves the script whole.
+void replace_file(const fs::path& given, const std::string& text) {
+  const fs::path path = fs::canonical(given);
+  const fs::path draft = path.string() + ".fixing";
+  fs::copy_file(path, draft);
+  if (!(std::ofstream(draft, std::ios::binary) << text).flush())
+    throw JobError(fmt::format("cannot write '{}'", draft.string()));
+  fs::rename(draft, path);
+}
+
+std::vector<lint::Finding> check_file(const std::string& path, const Session& session, const LintOptions& options) {
+  const auto check = [&](const auto& file) {
+    return lint::check(file, session.site, session.catalog, options.reads_data).findings;
+  };
+  std::string bytes = read_script(path);
+  const auto file = ScriptFile::decode(path == "-" ? "<stdin>" : path, bytes, session.site.script_encoding);
+  std::vector<lint::Finding> findings = check(file);
+  const std::string fixed = options.fixes ? lint::with_fixes(*file, findings) : file->text();
+  if (fixed == file->text()) return findings;
+  const std::size_t start = bytes.find(file->text());
+  if (path == "-" || start == std::string::npos)
+    throw JobError(fmt::format("--fix changes only files in UTF-8, and '{}' is not one", path));
+  replace_file(path, bytes.replace(start, file->text().size(), fixed));
+  return check(std::make_shared<const ScriptFile>(path, fixed));
+}
+
+std::string explain(const std::string& code) {
+  if (code == "all") return lint::manual();
+  const auto rule = std::ranges::find(lint::rules(), to_upper(code), &lint::Rule::code);
+  if (rule == lint::rules().end()) throw JobError("there is no rule " + code, "--explain all lists them");
+  return lint::explanation(*rule);
+}
+
+int lint_files(Session& session, const LintOptions& options, const Channel& out) {
+  if (!session.site.database_url.empty()) session.connect(nullptr);
+  for (const std::string& path : options.ddl_files) {
+    Catalog& tables = session.catalog;
+    const std::string default_database = tables.default_database();
+    lint::analyse(ScriptFile::decode(path, read_script(path), session.site.script_encoding), session.site, tables);
+    tables.set_default_database(default_database);
+  }
+  std::vector<std::vector<lint::Finding>> scripts;
+  std::vector<lint::Finding> all;
+  for (const std::string& path : find_files(options.paths)) {
+    const auto& findings = scripts.emplace_back(check_file(path, session, options));
+    all.insert(all.end(), findings.begin(), findings.end());
+  }
+  if (scripts.empty())
+    throw JobError("there is no script to check", "name a file, or a folder with .mload, .mld or .ml files");
+  out.write(options.summarises ? lint::summarise(scripts) : lint::format_findings(all, options.format));
+  return std::ranges::any_of(all,
+                             [](const lint::Finding& finding) { return finding.rule->level != lint::Level::advice; })
+             ? 1
+             : 0;
+}
+
+}  // namespace
+
+int run_lint_command(Site site, const LintOptions& options) try {
+  const Channel out("*", site.listing_encoding, lint_misuse);
+  if (!options.explained.empty()) return out.write(explain(options.explained)), 0;
+  site.dry_run = true;
+  Session session(std::move(site));
+  return lint_files(session, options, out);
+} catch (const std::exception& error) {
+  const auto* known = dynamic_cast<const JobError*>(&error);
+  Channel::standard_error().line(error_text(known != nullptr ? *known : JobError(error.what())));
+  return lint_misuse;
+}
+
+}  // namespace mload

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "interp/site.hpp"
+
+namespace mload {
+
+inline constexpr int lint_misuse = 2;
+
+struct LintOptions {
+  std::vector<std::string> paths;
+  std::vector<std::string> ddl_files;
+  std::string format = "text";
+  std::string explained;
+  bool fixes = false;
+  bool summarises = false;
+  bool reads_data = false;
+};
+
+// Returns 0 if there is no error or warning, 1 if there is, and lint_misuse if the scripts could not be checked.
+int run_lint_command(Site site, const LintOptions& options);
+
+}  // namespace mload

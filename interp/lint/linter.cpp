@@ -1,0 +1,63 @@
+#include "interp/lint/linter.hpp"
+
+#include <boost/algorithm/string.hpp>
+
+#include "interp/lint/shell_text.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload::lint {
+namespace {
+
+// "mload disable=L7,L19" counts for its own line and the next, and on a file's first line for all of it.
+bool is_silenced_by_comment(const Finding& finding) {
+  constexpr std::string_view directive = "mload disable=";
+  const ScriptFile& file = *finding.place.file;
+  const std::size_t number = file.position(finding.place.span.begin).line;
+  for (const std::size_t line : {std::size_t{1}, std::max<std::size_t>(number - 1, 1), number}) {
+    const std::string_view text = file.line(line).in(file.text());
+    const std::size_t at = text.find(directive);
+    std::vector<std::string> codes;
+    if (at != std::string_view::npos) boost::split(codes, text.substr(at + directive.size()), boost::is_any_of(", *"));
+    if (std::ranges::count(codes, finding.rule->code) > 0) return true;
+  }
+  return false;
+}
+
+auto order_of(const Finding& finding) {
+  return std::tie(finding.place.file->name(), finding.place.span.begin, finding.rule->code, finding.message);
+}
+
+}  // namespace
+
+Report check(const std::shared_ptr<const ScriptFile>& file, const Site& site, const Catalog& tables, bool reads_data) {
+  Report report;
+  for (const Embedded& script : find_scripts(file->name(), file->text())) {
+    const auto read =
+        script.text == file->text() ? file : std::make_shared<const ScriptFile>(file->name(), script.text);
+    Catalog own_tables = tables;
+    const Analysis& analysis = report.analyses.emplace_back(analyse(read, site, own_tables, script.variables));
+    for (const Rule& rule : rules()) {
+      const auto names_it = [&rule](const std::string& code) { return same_name(code, rule.code); };
+      if ((rule.reads_data && !reads_data) || std::ranges::any_of(site.silenced_rules, names_it)) continue;
+      rule.check(analysis, [&](Remark remark) { report.findings.push_back({std::move(remark), &rule}); });
+    }
+  }
+  std::erase_if(report.findings, is_silenced_by_comment);
+  std::ranges::sort(report.findings, {}, order_of);
+  const auto repeated = std::ranges::unique(report.findings, {}, order_of);
+  report.findings.erase(repeated.begin(), repeated.end());
+  return report;
+}
+
+std::string with_fixes(const ScriptFile& file, const std::vector<Finding>& findings) {
+  std::string text;
+  std::size_t copied = 0;
+  for (const Finding& finding : findings) {
+    if (!finding.is_safe || finding.place.file->name() != file.name()) continue;
+    text.append(file.text(), copied, finding.place.span.begin - copied).append(*finding.replacement);
+    copied = finding.place.span.end;
+  }
+  return text.append(file.text(), copied);
+}
+
+}  // namespace mload::lint

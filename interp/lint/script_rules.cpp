@@ -1,0 +1,258 @@
+// Rules that need only the script.
+
+#include "grammar/lexis.hpp"
+#include "interp/lint/rule.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload::lint {
+namespace {
+
+bool mentions(const Step& step, std::string_view variable) {
+  return (step.command<ast::If>() != nullptr || step.command<ast::Logoff>() != nullptr ||
+          step.command<ast::Set>() != nullptr) &&
+         to_upper(step.origin->raw()).find(variable) != std::string::npos;
+}
+
+void check_opening(const Analysis& analysis, const Flag& flag) {
+  int logtables = 0;
+  int logons = 0;
+  for (const Step& step : analysis.steps) {
+    const bool is_logtable = step.command<ast::Logtable>() != nullptr;
+    const bool is_logon = step.command<ast::Logon>() != nullptr;
+    if (((is_logtable && logtables > 0) || (is_logon && logons > 0)) && !step.is_conditional)
+      flag({step.origin->place(), "a job has one " + step.origin->piece.head});
+    logtables += is_logtable ? 1 : 0;
+    logons += is_logon ? 1 : 0;
+  }
+  // A file with no whole job in it is one that another runs.
+  const auto logs_off = [](const Step& step) { return step.command<ast::Logoff>() != nullptr && !step.is_conditional; };
+  const bool is_job = logons > 0 || std::ranges::any_of(analysis.steps, logs_off);
+  if (logtables == 0 && analysis.is_whole && is_job && !analysis.tasks.empty())
+    flag({analysis.tasks.front().declared.begin.origin->place(), "the job has no LOGTABLE",
+          "begin it with .LOGTABLE my_job_log;"});
+}
+
+void check_unused(const Analysis& analysis, const Flag& flag) {
+  std::map<const Written*, std::pair<Remark, bool>> fields;
+  for (const Task& task : analysis.tasks) {
+    if (!task.is_bound) return;
+    std::set<std::size_t> applied;
+    for (std::size_t i = 0; i < task.declared.imports.size(); ++i) {
+      const ImportDeclaration& import = task.declared.imports[i];
+      applied.insert(import.labels.begin(), import.labels.end());
+      const auto& bound = task.plan.imports[i].layout.fields;
+      for (std::size_t j = 0; j < bound.size() && bound.size() == import.layout->members.size(); ++j) {
+        const auto& [member, origin] = import.layout->members[j];
+        const auto* field = std::get_if<ast::Field>(&member);
+        if (field == nullptr || field->filler || to_upper(field->name.text).starts_with("FILLER")) continue;
+        auto& [remark, used] = fields[origin.get()];
+        remark = {origin->place(field->name.span), fmt::format("field {} is never used", field->name.text)};
+        used |= bound[j].used;
+      }
+    }
+    for (std::size_t i = 0; i < task.declared.labels.size() && !task.declared.begin.tree.deletes; ++i) {
+      const auto& [label, origin] = task.declared.labels[i].label;
+      if (!applied.contains(i))
+        flag({origin->place(label.name.span), fmt::format("label {} is never applied", label.name.text)});
+    }
+  }
+  for (const auto& [origin, field] : fields) {
+    if (!field.second) flag(field.first);
+  }
+}
+
+void check_text_fields(const Task& task, const Flag& flag) {
+  for (const ImportDeclaration& import : task.declared.imports) {
+    if (!import.layout || !same_name(import.import.tree.format.text, "TEXT")) continue;
+    for (const auto& [member, origin] : import.layout->members) {
+      const auto* field = std::get_if<ast::Field>(&member);
+      if (field != nullptr && field->type &&
+          grammar::is_among(field->type->name, "VARCHAR|INTEGER|INT|SMALLINT|BIGINT|DECIMAL|FLOAT"))
+        flag({origin->place(field->type->span), "FORMAT TEXT reads this field as binary",
+              "use CHAR(n), which converts to the column's type"});
+    }
+  }
+}
+
+void check_format(const Task& task, const Flag& flag) {
+  for (std::size_t i = 0; i < task.plan.imports.size(); ++i) {
+    const Import& import = task.plan.imports[i];
+    const auto& [tree, origin] = task.declared.imports[i].import;
+    const bool is_all_text =
+        std::ranges::all_of(import.layout.fields, [](const Field& field) { return field.type.is_text(); });
+    const bool is_named_text = to_lower(import.name).ends_with(".txt") || to_lower(import.name).ends_with(".csv");
+    if (tree.format.text.empty() && import.format.framing == Framing::fastload && is_all_text && is_named_text &&
+        !import.layout.indicators)
+      flag({origin->place(tree.file.span), "without a FORMAT, this file is read as binary records",
+            "add FORMAT TEXT or FORMAT VARTEXT"});
+  }
+}
+
+void check_lone_pair(const Task& task, const Flag& flag) {
+  for (const auto& [label, statements] : task.declared.labels) {
+    const bool is_pair = statements.size() == 2 && std::holds_alternative<ast::Update>(statements[0].tree) &&
+                         std::holds_alternative<ast::Insert>(statements[1].tree);
+    if (is_pair && !label.tree.upsert &&
+        same_name(table_of(statements[0].tree).text(), table_of(statements[1].tree).text()))
+      flag({label.origin->place(label.tree.name.span), "both the UPDATE and the INSERT run for every record",
+            "for an upsert, add DO INSERT FOR MISSING UPDATE ROWS"});
+  }
+}
+
+void check_counters(const Analysis& analysis, const Flag& flag) {
+  for (const Task& task : analysis.tasks) {
+    const auto later = std::span(analysis.steps).subspan(task.ends_at);
+    for (const std::string_view counter : {"SYSETCNT", "SYSUVCNT"}) {
+      if (!analysis.is_whole || task.declared.begin.tree.deletes ||
+          std::ranges::any_of(later, [&](const Step& step) { return mentions(step, counter); }))
+        continue;
+      flag({analysis.steps[task.ends_at - 1].origin->place(),
+            fmt::format("&{} is not tested, so rejects leave the exit code at 0", counter),
+            "test it, or run with --strict"});
+    }
+  }
+}
+
+void check_deletes(const Analysis& analysis, const Flag& flag) {
+  for (std::size_t i = 0; i + 1 < analysis.steps.size(); ++i) {
+    const Step& step = analysis.steps[i];
+    if (!step.in_task && step.sql<ast::Delete>() != nullptr && !mentions(analysis.steps[i + 1], "SYSRC") &&
+        analysis.steps[i + 1].command<ast::Run>() == nullptr)
+      flag({step.origin->place(), "the job goes on if this DELETE fails", "test &SYSRC after it"});
+  }
+}
+
+void check_log_table(const Analysis& analysis, const Flag& flag) {
+  std::string log;
+  for (const Step& step : analysis.steps) {
+    if (const auto* logtable = step.command<ast::Logtable>()) log = logtable->table.text();
+    if (const auto* drop = step.sql<ast::Drop>(); drop != nullptr && same_name(drop->table.text(), log))
+      flag({step.origin->place(drop->table.span), "the job drops its own log table",
+            "mload drops it when the job ends"});
+  }
+}
+
+void check_exit_code(const ast::Logoff& logoff, const Written& origin, const Flag& flag) {
+  const std::string& code = logoff.code.text;
+  const bool is_large = logoff.code && logoff.code.kind == ast::Expr::Kind::number &&
+                        std::pair(code.size(), code) > std::pair(std::size_t{3}, std::string("255"));
+  if (is_large || to_upper(origin.raw()).find("SYSRC") != std::string::npos)
+    flag({origin.place(), "a shell sees only the low eight bits of this code", "log off with a number from 21 to 255"});
+}
+
+void check_password(const ast::Logon& logon, const Written& origin, const Flag& flag) {
+  if (!logon.password.text.empty() && !origin.substituted.touches_variable(logon.password.span) &&
+      !logon.password.text.starts_with('$'))
+    flag({origin.place(logon.user.span), "the password is in the script",
+          "write $tdwallet(NAME) to read it from the environment"});
+}
+
+void check_nostop(const ast::Import& import, const Written& origin, const Flag& flag) {
+  if (import.no_stop && !import.display_errors)
+    flag({origin.place(import.file.span), "malformed records are skipped, and kept nowhere",
+          "add DISPLAY ERRORS before NOSTOP"});
+}
+
+void check_punctuation(const Analysis& analysis, const Flag& flag) {
+  for (const Step& step : analysis.steps) {
+    const grammar::Piece& piece = step.origin->piece;
+    const auto at = [&step](std::uint32_t offset) { return Place{step.origin->file, {offset, offset}}; };
+    if (piece.is_command && !piece.has_dot) flag({at(piece.body.begin), "this command has no dot", "", ".", true});
+    if (!piece.has_semicolon) flag({at(piece.body.end), "this statement has no semicolon", "", ";", true});
+  }
+}
+
+void check_empty_field(const ast::Field& field, const Written& origin, const Flag& flag) {
+  if (field.type && field.type->name == "VARCHAR" && field.type->numbers == std::vector<std::int64_t>{0} &&
+      !field.filler)
+    flag({origin.place(field.type->span), "this field can hold nothing"});
+}
+
+}  // namespace
+
+std::vector<Rule> script_rules() {
+  using enum Level;
+  return {
+      {"L1",
+       error,
+       "LOGTABLE and LOGON",
+       "A job has one LOGTABLE, and at most one LOGON.",
+       {".LOGTABLE shop_log;", ".LOGON tdp/etl;"},
+       check_opening},
+      {"L7",
+       advice,
+       "Unused field or label",
+       "It may have been forgotten. FILLER says that a field is skipped on purpose.",
+       {"(:id, :name)", "(:id, NULL)"},
+       check_unused},
+      {"L12",
+       warning,
+       "Binary field in a text file",
+       "Under FORMAT TEXT, a number or a VARCHAR is read as its binary form.",
+       {"FORMAT VARTEXT '|'", "FORMAT TEXT"},
+       each_task(check_text_fields)},
+      {"L13",
+       warning,
+       "No FORMAT",
+       "The default format is FASTLOAD, which is binary.",
+       {"FORMAT VARTEXT '|'", ""},
+       each_task(check_format, true)},
+      {"L15",
+       warning,
+       "VARCHAR(0)",
+       "Every record with a value there is refused.",
+       {".FIELD name * VARCHAR(20);", ".FIELD name * VARCHAR(0);"},
+       each_command<ast::Field>(check_empty_field)},
+      {"L16",
+       warning,
+       "Not an upsert",
+       "Without DO INSERT FOR, each record gives an error row for one of the two statements.",
+       {".DML LABEL add_shop;", ".DML LABEL add_shop;\nUPDATE shops SET name = :name WHERE id = :id;",
+        ".DML LABEL add_shop DO INSERT FOR ROWS;\nUPDATE shops SET name = :name WHERE id = :id;"},
+       each_task(check_lone_pair)},
+      {"L19",
+       advice,
+       "Untested error count",
+       "Rows in error tables do not change the exit code.",
+       {"&SYSETCNT + &SYSUVCNT", "&SYSETCNT"},
+       check_counters},
+      {"L20",
+       advice,
+       "Untested DELETE",
+       "SQL outside a task can fail without stopping the job.",
+       {".BEGIN", "DELETE shops;\n.BEGIN", "DELETE shops;\n.IF &SYSRC <> 0 THEN; .LOGOFF 22; .ENDIF;\n.BEGIN"},
+       check_deletes},
+      {"L21",
+       warning,
+       "Dropping the log table",
+       "Without its log table, a job cannot go on or restart.",
+       {".BEGIN", "DROP TABLE shop_log;\n.BEGIN"},
+       check_log_table},
+      {"L24",
+       advice,
+       "Exit code over 255",
+       "Error 3807 would reach the shell as 223.",
+       {".LOGOFF 21;", ".LOGOFF &SYSRC;"},
+       each_command<ast::Logoff>(check_exit_code)},
+      {"L25",
+       advice,
+       "Literal password",
+       "Scripts get copied and committed.",
+       {".LOGTABLE", ".LOGON tdp/etl,secret;\n.LOGTABLE", ".LOGON tdp/etl,$tdwallet(ETL);\n.LOGTABLE"},
+       each_command<ast::Logon>(check_password)},
+      {"L29",
+       warning,
+       "Records skipped unseen",
+       "NOSTOP alone counts malformed records, but does not keep them.",
+       {"'|'", "'|' NOSTOP", "'|' DISPLAY ERRORS NOSTOP"},
+       each_command<ast::Import>(check_nostop)},
+      {"L54",
+       advice,
+       "Missing dot or semicolon",
+       "mload reads it as meant, but other tools may not. `--fix` adds it.",
+       {".END MLOAD;", "END MLOAD;"},
+       check_punctuation},
+  };
+}
+
+}  // namespace mload::lint

@@ -1,0 +1,52 @@
+#include "interp/lsp/document.hpp"
+
+#include "interp/lsp/mentions.hpp"
+#include "runtime/value/text.hpp"
+
+namespace mload::lsp {
+namespace {
+
+// How many UTF-16 units the character that begins with this byte takes; none for its other bytes.
+std::size_t units_of(char byte) {
+  const auto code = static_cast<unsigned char>(byte);
+  return code >= 0xF0 ? 2 : (code & 0xC0) == 0x80 ? 0 : 1;
+}
+
+}  // namespace
+
+bool Mention::same_thing(const Mention& other) const {
+  return kind == other.kind && same_name(name, other.name) && same_name(scope, other.scope);
+}
+
+Document::Document(const std::string& path, std::string text, const Site& site)
+    : file_(std::make_shared<ScriptFile>(path, std::move(text))) {
+  lint::Report report = lint::check(file_, site, Catalog(site, site.settings), false);
+  findings_ = std::move(report.findings);
+  std::erase_if(findings_, [&path](const lint::Finding& finding) { return finding.place.file->name() != path; });
+  for (const lint::Analysis& analysis : report.analyses) find_mentions(analysis, mentions_);
+}
+
+const Mention* Document::mention_at(std::size_t offset) const {
+  const auto found = std::ranges::find_if(mentions_, [offset](const Mention& mention) {
+    return mention.span.begin <= offset && offset <= mention.span.end;
+  });
+  return found == mentions_.end() ? nullptr : &*found;
+}
+
+std::size_t Document::offset(const Json& position) const {
+  const Span line = file_->line(std::min(position.at("line").get<std::size_t>(), file_->line_count() - 1) + 1);
+  const auto wanted = position.at("character").get<std::size_t>();
+  std::size_t at = line.begin;
+  for (std::size_t units = 0; at < line.end && (units < wanted || units_of(file_->text()[at]) == 0); ++at)
+    units += units_of(file_->text()[at]);
+  return at;
+}
+
+Json Document::position(std::size_t offset) const {
+  const std::size_t line = file_->position(offset).line;
+  std::size_t units = 0;
+  for (std::size_t at = file_->line(line).begin; at < offset; ++at) units += units_of(file_->text()[at]);
+  return {{"line", line - 1}, {"character", units}};
+}
+
+}  // namespace mload::lsp
