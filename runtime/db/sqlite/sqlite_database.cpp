@@ -48,12 +48,16 @@ class SqliteDatabase final : public Database {
 
   void fetch(const Table& table, std::span<const Column* const> wanted, const Match& match, Rows keys,
              const RowSink& sink) override {
+    make_room();
     std::string sql = fmt::format("SELECT {} FROM ", select_list(dialect(), wanted, "t."));
     const std::string source = match.equal.empty() ? "" : rows_.show(connection_.get(), match.equal, keys) + " v";
     // Without an index, one pass over the table is cheapest.
     if (match.indexed && !source.empty()) {
       sql += fmt::format("{} CROSS JOIN {} t ON {}", source, table.sql,
                          match_condition(dialect(), match, "t.", row_table_columns()));
+      // New numbers mostly follow the old ones, and then need no search.
+      if (const Column& key = *match.equal.front().column; match.equal.size() == 1 && key.type.is_integer())
+        sql += fmt::format(" WHERE v.c0 <= (SELECT max({}) FROM {})", dialect().quote(key.name), table.sql);
     } else {
       sql +=
           fmt::format("{} t WHERE {}", table.sql, membership_condition(dialect(), match, source, row_table_columns()));
@@ -85,6 +89,16 @@ class SqliteDatabase final : public Database {
     sqlite3_stmt* statement;
     ~ResetOnExit() { sqlite3_reset(statement); }
   };
+
+  // A cache full of changed pages would drop those that are fetched before they are written to, and read them twice.
+  void make_room() const {
+    int spilled = 0;
+    int unused = 0;
+    sqlite3_db_status(connection_.get(), SQLITE_DBSTATUS_CACHE_SPILL, &spilled, &unused, 1);
+    const int status = spilled > 0 ? sqlite3_db_cacheflush(connection_.get()) : SQLITE_OK;
+    if (status != SQLITE_OK && status != SQLITE_BUSY)
+      throw DatabaseError(dialect().classify("", status, ""), sqlite3_errstr(status));
+  }
 
   int keep_waiting(int tries) const {
     using namespace std::chrono_literals;
