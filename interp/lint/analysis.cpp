@@ -234,11 +234,13 @@ class Analyser {
 Analysis analyse(const std::shared_ptr<const ScriptFile>& file, const Site& site, Catalog& tables,
                  const std::set<std::string>& outside) {
   Analysis analysis{site, file};
-  try {
-    Preview().read(file, site, true);  // for its hiding of the SETs that a password comes from
-  } catch (const ScriptError&) {       // NOLINT(bugprone-empty-catch): found again below
-  }
   Analyser(analysis, tables, outside).run();
+  const auto is_set = [](const Step& step) { return step.command<ast::Set>() != nullptr; };
+  try {
+    // A preview hides the SETs that a password comes from.
+    if (!analysis.errors.empty() || std::ranges::any_of(analysis.steps, is_set)) Preview().read(file, site, true);
+  } catch (const JobError&) {  // NOLINT(bugprone-empty-catch): the analysis has it too
+  }
   return analysis;
 }
 
