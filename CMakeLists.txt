@@ -61,6 +61,8 @@ target_compile_definitions(interp PRIVATE MLOAD_VERSION="${PROJECT_VERSION}")
 add_executable(mload interp/cli/main.cpp)
 target_link_libraries(mload PRIVATE interp CLI11::CLI11)
 
+include(scripts/package/install.cmake)
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

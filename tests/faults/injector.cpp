@@ -1,5 +1,6 @@
 // Preloaded into mload, this spoils its FAULT_CALL-th call to a database library, and then creates the file "injected".
-// FAULT_KIND says how: "fail" reports an error instead of making the call, and "kill" dies as soon as it is made.
+// FAULT_KIND says how: "fail" reports an error instead of making the call; "lose" makes it, but reports an error for it
+// and every later one, as when a connection is lost; and "kill" dies as soon as it is made.
 
 #include <dlfcn.h>
 #include <libpq-fe.h>
@@ -19,23 +20,27 @@ std::string setting(const char* name) {
   return value == nullptr ? "0" : value;
 }
 
+int calls = 0;
+bool is_lost = false;
+
 // The libraries' calls to themselves and to each other do not count.
-bool is_due(const void* caller) {
-  static int calls = 0;
+bool is_own(const void* caller) {
   Dl_info library{};
   ::dladdr(caller, &library);
-  if (std::string_view(library.dli_fname).find(".so") != std::string_view::npos) return false;
-  return ++calls == std::stoi(setting("FAULT_CALL"));
+  return std::string_view(library.dli_fname).find(".so") == std::string_view::npos;
 }
 
 template <typename Result, typename... Arguments>
 [[gnu::always_inline]] inline Result intercept(const char* name, Result failure, Arguments... arguments) {
-  const bool spoiled = is_due(__builtin_return_address(0));
+  const auto real = reinterpret_cast<Result (*)(Arguments...)>(::dlsym(RTLD_NEXT, name));
+  if (!is_own(__builtin_return_address(0))) return real(arguments...);
+  const bool spoiled = ++calls == std::stoi(setting("FAULT_CALL"));
   if (spoiled) std::ofstream("injected") << name;
-  if (spoiled && setting("FAULT_KIND") == "fail") return failure;
-  const Result result = reinterpret_cast<Result (*)(Arguments...)>(::dlsym(RTLD_NEXT, name))(arguments...);
-  if (spoiled) std::raise(SIGKILL);
-  return result;
+  if (is_lost || (spoiled && setting("FAULT_KIND") == "fail")) return failure;
+  const Result result = real(arguments...);
+  if (spoiled && setting("FAULT_KIND") == "kill") std::raise(SIGKILL);
+  is_lost |= spoiled;
+  return spoiled ? failure : result;
 }
 
 }  // namespace

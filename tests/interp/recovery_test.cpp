@@ -103,6 +103,8 @@ ON_EVERY_BACKEND(Recovery);
 
 TEST_P(Recovery, AfterAFailedCall) { spoil_calls("fail"); }
 
+TEST_P(Recovery, AfterALostReply) { spoil_calls("lose"); }
+
 TEST_P(Recovery, AfterDyingAtACall) { spoil_calls("kill"); }
 
 TEST_P(Recovery, AfterKillsAtRandomMoments) {
