@@ -61,6 +61,10 @@ int PQsendQueryPrepared(PGconn* connection, const char* name, int count, const c
 
 SQLRETURN SQLExecute(SQLHSTMT statement) { return intercept<SQLRETURN>(__func__, SQL_ERROR, statement); }
 
+SQLRETURN SQLExecDirect(SQLHSTMT statement, SQLCHAR* sql, SQLINTEGER length) {
+  return intercept<SQLRETURN>(__func__, SQL_ERROR, statement, sql, length);
+}
+
 SQLRETURN SQLExecDirectW(SQLHSTMT statement, SQLWCHAR* sql, SQLINTEGER length) {
   return intercept<SQLRETURN>(__func__, SQL_ERROR, statement, sql, length);
 }

@@ -11,15 +11,20 @@ namespace mload::odbc {
 Statement::Statement(const Connection& connection, const Dialect& dialect)
     : Handle(SQL_HANDLE_STMT, connection.get()), dialect_(dialect) {}
 
-void Statement::prepare(const std::string& sql) {
-  std::u16string text = widen(sql);
-  check(SQLPrepareW(get(), wide(text), static_cast<SQLINTEGER>(text.size())));
+// SQLite's driver takes only UTF-8, and the driver manager would cut wide characters to a byte for it.
+template <typename Narrow, typename Wide>
+void Statement::send(std::string sql, Narrow narrow_call, Wide wide_call) {
+  if (dialect_.product() == Product::sqlite) {
+    check(narrow_call(get(), reinterpret_cast<SQLCHAR*>(sql.data()), SQL_NTS));
+  } else {
+    std::u16string text = widen(sql);
+    check(wide_call(get(), wide(text), static_cast<SQLINTEGER>(text.size())));
+  }
 }
 
-void Statement::execute(const std::string& sql) {
-  std::u16string text = widen(sql);
-  check(SQLExecDirectW(get(), wide(text), static_cast<SQLINTEGER>(text.size())));
-}
+void Statement::prepare(const std::string& sql) { send(sql, SQLPrepare, SQLPrepareW); }
+
+void Statement::execute(const std::string& sql) { send(sql, SQLExecDirect, SQLExecDirectW); }
 
 void Statement::execute(const Slots& slots, Rows rows) {
   SQLFreeStmt(get(), SQL_CLOSE);

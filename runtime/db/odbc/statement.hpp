@@ -27,6 +27,8 @@ class Statement : public Handle {
   SQLRETURN check(SQLRETURN status) const { return Handle::check(status, &dialect_); }
 
  private:
+  template <typename Narrow, typename Wide>
+  void send(std::string sql, Narrow narrow_call, Wide wide_call);
   void bind(SQLUSMALLINT number, const Value& value, const Type& type);
   template <typename Number>
   void bind_number(SQLUSMALLINT number, Number value);
