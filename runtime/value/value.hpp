@@ -31,8 +31,8 @@ class Value {
   };
 
   constexpr Value() = default;
-  constexpr Value(Fault fault)
-      : tag_(tag(State::fault, 0) | static_cast<std::uint64_t>(fault) << 8) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor): a function returns a fault as its value
+  constexpr Value(Fault fault) : tag_(tag(State::fault, 0) | static_cast<std::uint64_t>(fault) << 8) {}
 
   static Value omitted() { return {State::omitted, 0, 0, 0}; }
   static Value truth(bool holds) { return exact(holds ? 1 : 0); }
