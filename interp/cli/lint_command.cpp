@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include <fmt/format.h>
 #include "grammar/lexis.hpp"
 #include "interp/lint/formats.hpp"
 #include "interp/lint/shell_text.hpp"

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include <fmt/format.h>
 #include "grammar/lexis.hpp"
 #include "grammar/parse.hpp"
 #include "interp/bind/table_rules.hpp"

@@ -1,5 +1,6 @@
 #include "interp/lint/formats.hpp"
 
+#include <fmt/format.h>
 #include "interp/listing/output.hpp"
 #include "interp/listing/task_messages.hpp"
 #include "interp/script/records.hpp"

@@ -1,5 +1,6 @@
 #include "interp/lint/rule.hpp"
 
+#include <fmt/format.h>
 #include <array>
 
 namespace mload::lint {

@@ -1,5 +1,6 @@
 // Rules that need only the script.
 
+#include <fmt/format.h>
 #include "grammar/lexis.hpp"
 #include "interp/lint/rule.hpp"
 #include "runtime/value/text.hpp"

@@ -1,5 +1,6 @@
 // Rules that need the targets' definitions.
 
+#include <fmt/format.h>
 #include "interp/lint/rule.hpp"
 #include "runtime/load/error_tables.hpp"
 #include "runtime/value/conversion.hpp"

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include <fmt/format.h>
 #include "grammar/lexis.hpp"
 #include "interp/lsp/help.hpp"
 #include "runtime/value/text.hpp"

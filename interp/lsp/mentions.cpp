@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include <fmt/format.h>
 #include "runtime/value/text.hpp"
 
 namespace mload::lsp {

@@ -38,8 +38,7 @@ class Job {
   const Site& site() const { return state_.session.site; }
 
   bool drops_log() const {
-    return !failure_ && state_.log && state_.log->exists() &&
-           interpreter_.ending() != Interpreter::Ending::paused;
+    return !failure_ && state_.log && state_.log->exists() && interpreter_.ending() != Interpreter::Ending::paused;
   }
 
   void interpret(const std::string& first_commands, const std::string& path) {

@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include <fmt/format.h>
 #include "interp/lint/formats.hpp"
 #include "support/scratch.hpp"
 

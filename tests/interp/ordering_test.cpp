@@ -6,6 +6,7 @@
 #include <map>
 #include <random>
 
+#include <fmt/format.h>
 #include "runtime/db/dialect.hpp"
 #include "support/load_model.hpp"
 #include "support/scratch.hpp"
