@@ -17,9 +17,9 @@ auto errors_of(const std::vector<Mistake>& kinds) {
 
 }  // namespace
 
-std::vector<Rule> mistake_rules() {
+std::vector<Rule> structure_rules() {
   using enum Mistake;
-  constexpr Level error = Level::error;
+  using enum Level;
   return {
       {"L2",
        error,
@@ -39,18 +39,43 @@ std::vector<Rule> mistake_rules() {
        "A layout or label is declared once, before the IMPORT that uses it.",
        {"APPLY add_shop", "APPLY add_shops"},
        errors_of({unknown_declaration, declared_twice})},
-      {"L6",
-       error,
-       "Unknown field",
-       "A name after a colon is a FIELD of the layout, and not a FILLER.",
-       {"(:id, :name)", "(:id, :nmae)"},
-       errors_of({unknown_field})},
       {"L8",
        error,
        "Not a target",
        "A task changes only the tables that its BEGIN lists.",
        {"INSERT INTO shops", "INSERT INTO stores"},
        errors_of({not_a_target})},
+      {"L17",
+       error,
+       "Wrong statements for a label",
+       "A label has a statement, and an upsert has an UPDATE and then an INSERT.",
+       {".DML LABEL add_shop;", ".DML LABEL add_shop DO INSERT FOR ROWS;"},
+       errors_of({upsert_shape})},
+      {"L34",
+       error,
+       "Not supported",
+       "mload cannot run this. The message names the alternative.",
+       {"INFILE shops.txt", "INMOD reader"},
+       errors_of({unsupported})},
+      {"L52",
+       error,
+       "Bad option",
+       "A clause's value is out of range, or conflicts with another clause.",
+       {"ERRLIMIT 9", "ERRLIMIT 9 SESSIONS 0"},
+       errors_of({bad_option})},
+  };
+}
+
+std::vector<Rule> meaning_rules() {
+  using enum Mistake;
+  using enum Level;
+  return {
+      {"L6",
+       error,
+       "Unknown field",
+       "A name after a colon is a FIELD of the layout, and not a FILLER.",
+       {"(:id, :name)", "(:id, :nmae)"},
+       errors_of({unknown_field})},
       {"L10",
        error,
        "Wrong number of values",
@@ -63,12 +88,6 @@ std::vector<Rule> mistake_rules() {
        "VARTEXT takes only VARCHAR and VARBYTE fields, and no format takes TIME or TIMESTAMP.",
        {".FIELD id * VARCHAR(9);", ".FIELD id * INTEGER;"},
        errors_of({field_type})},
-      {"L17",
-       error,
-       "Wrong statements for a label",
-       "A label has a statement, and an upsert has an UPDATE and then an INSERT.",
-       {".DML LABEL add_shop;", ".DML LABEL add_shop DO INSERT FOR ROWS;"},
-       errors_of({upsert_shape})},
       {"L26",
        error,
        "Unknown variable",
@@ -81,24 +100,12 @@ std::vector<Rule> mistake_rules() {
        "The types do not go together, or the FORMAT does not suit its type.",
        {"(:id, :name)", "(:id (DATE, FORMAT 'ZZ9'), :name)"},
        errors_of({bad_expression})},
-      {"L34",
-       error,
-       "Not supported",
-       "mload cannot run this. The message names the alternative.",
-       {"INFILE shops.txt", "INMOD reader"},
-       errors_of({unsupported})},
       {"L37",
        error,
        "No value for a NOT NULL column",
        "A column that has no default and refuses NULL needs a value.",
        {"shops VALUES (:id, :name)", "shops (name) VALUES (:name)"},
        errors_of({missing_value})},
-      {"L52",
-       error,
-       "Bad option",
-       "A clause's value is out of range, or conflicts with another clause.",
-       {"ERRLIMIT 9", "ERRLIMIT 9 SESSIONS 0"},
-       errors_of({bad_option})},
       {"L53",
        error,
        "Unknown table or column",

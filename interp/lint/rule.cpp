@@ -27,7 +27,8 @@ std::string_view name_of(Level level) {
 const std::vector<Rule>& rules() {
   static const std::vector<Rule> all = [] {
     std::vector<Rule> joined;
-    for (const auto& group : {mistake_rules(), script_rules(), table_rules(), data_rules()})
+    for (const auto& group :
+         {structure_rules(), meaning_rules(), hazard_rules(), advice_rules(), table_rules(), data_rules()})
       joined.insert(joined.end(), group.begin(), group.end());
     std::ranges::sort(joined, {}, [](const Rule& rule) { return std::pair(rule.code.size(), rule.code); });
     return joined;

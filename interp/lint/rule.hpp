@@ -47,8 +47,10 @@ struct Rule {
 
 // In the order of their codes.
 const std::vector<Rule>& rules();
-std::vector<Rule> mistake_rules();
-std::vector<Rule> script_rules();
+std::vector<Rule> structure_rules();
+std::vector<Rule> meaning_rules();
+std::vector<Rule> hazard_rules();
+std::vector<Rule> advice_rules();
 std::vector<Rule> table_rules();
 std::vector<Rule> data_rules();
 

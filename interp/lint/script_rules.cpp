@@ -171,7 +171,7 @@ void check_empty_field(const ast::Field& field, const Written& origin, const Fla
 
 }  // namespace
 
-std::vector<Rule> script_rules() {
+std::vector<Rule> hazard_rules() {
   using enum Level;
   return {
       {"L1",
@@ -180,12 +180,6 @@ std::vector<Rule> script_rules() {
        "A job has one LOGTABLE, and at most one LOGON.",
        {".LOGTABLE shop_log;", ".LOGON tdp/etl;"},
        check_opening},
-      {"L7",
-       advice,
-       "Unused field or label",
-       "It may have been forgotten. FILLER says that a field is skipped on purpose.",
-       {"(:id, :name)", "(:id, NULL)"},
-       check_unused},
       {"L12",
        warning,
        "Binary field in a text file",
@@ -211,6 +205,30 @@ std::vector<Rule> script_rules() {
        {".DML LABEL add_shop;", ".DML LABEL add_shop;\nUPDATE shops SET name = :name WHERE id = :id;",
         ".DML LABEL add_shop DO INSERT FOR ROWS;\nUPDATE shops SET name = :name WHERE id = :id;"},
        each_task(check_lone_pair)},
+      {"L21",
+       warning,
+       "Dropping the log table",
+       "Without its log table, a job cannot go on or restart.",
+       {".BEGIN", "DROP TABLE shop_log;\n.BEGIN"},
+       check_log_table},
+      {"L29",
+       warning,
+       "Records skipped unseen",
+       "NOSTOP alone counts malformed records, but does not keep them.",
+       {"'|'", "'|' NOSTOP", "'|' DISPLAY ERRORS NOSTOP"},
+       each_command<ast::Import>(check_nostop)},
+  };
+}
+
+std::vector<Rule> advice_rules() {
+  using enum Level;
+  return {
+      {"L7",
+       advice,
+       "Unused field or label",
+       "It may have been forgotten. FILLER says that a field is skipped on purpose.",
+       {"(:id, :name)", "(:id, NULL)"},
+       check_unused},
       {"L19",
        advice,
        "Untested error count",
@@ -223,12 +241,6 @@ std::vector<Rule> script_rules() {
        "SQL outside a task can fail without stopping the job.",
        {".BEGIN", "DELETE shops;\n.BEGIN", "DELETE shops;\n.IF &SYSRC <> 0 THEN; .LOGOFF 22; .ENDIF;\n.BEGIN"},
        check_deletes},
-      {"L21",
-       warning,
-       "Dropping the log table",
-       "Without its log table, a job cannot go on or restart.",
-       {".BEGIN", "DROP TABLE shop_log;\n.BEGIN"},
-       check_log_table},
       {"L24",
        advice,
        "Exit code over 255",
@@ -241,12 +253,6 @@ std::vector<Rule> script_rules() {
        "Scripts get copied and committed.",
        {".LOGTABLE", ".LOGON tdp/etl,secret;\n.LOGTABLE", ".LOGON tdp/etl,$tdwallet(ETL);\n.LOGTABLE"},
        each_command<ast::Logon>(check_password)},
-      {"L29",
-       warning,
-       "Records skipped unseen",
-       "NOSTOP alone counts malformed records, but does not keep them.",
-       {"'|'", "'|' NOSTOP", "'|' DISPLAY ERRORS NOSTOP"},
-       each_command<ast::Import>(check_nostop)},
       {"L54",
        advice,
        "Missing dot or semicolon",

@@ -38,9 +38,9 @@ void load(const Connection& connection) {
   std::u16string sql = u"INSERT INTO claims VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
   insert.check(SQLPrepareW(insert.get(), wide(sql), SQL_NTS));
   static Columns columns;
-  for (SQLUSMALLINT i = 0; i < types.size(); ++i) {
-    insert.check(SQLBindParameter(insert.get(), i + 1, SQL_PARAM_INPUT, SQL_C_CHAR, types[i], 40, 2, columns[i].data(),
-                                  sizeof(Cell), nullptr));
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    insert.check(SQLBindParameter(insert.get(), static_cast<SQLUSMALLINT>(i + 1), SQL_PARAM_INPUT, SQL_C_CHAR, types[i],
+                                  40, 2, columns[i].data(), sizeof(Cell), nullptr));
   }
   while (const std::size_t rows = read_rows(columns)) {
     insert.check(SQLSetStmtAttr(insert.get(), SQL_ATTR_PARAMSET_SIZE, as_pointer(rows), 0));

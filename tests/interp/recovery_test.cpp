@@ -74,7 +74,7 @@ class Recovery : public BackendTest {
     }
     for (const std::string table : {"et_totals", "uv_totals", "et_journal", "uv_journal", "kept", "job_log"}) {
       if (!scratch_.has_table(table)) continue;
-      rows += table + scratch_.query("SELECT * FROM " + table + " ORDER BY 1, 2, 3, 4, 5");
+      rows.append(table).append(scratch_.query(fmt::format("SELECT * FROM {} ORDER BY 1, 2, 3, 4, 5", table)));
       scratch_.sql("DROP TABLE " + table + ";");
     }
     return rows;

@@ -1,5 +1,6 @@
 // Conversions, FORMATs, operators and functions, each against the result that Teradata defines.
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "runtime/value/conversion.hpp"
@@ -132,7 +133,7 @@ TEST(Format, WritesNumbers) {
                                                       {"-61", "999S", "06J"},
                                                       {"93005", "99:99:99", "09:30:05"}};
   for (const auto& [number, picture, text] : table)
-    EXPECT_EQ(value_of("(" + number + ") (FORMAT '" + picture + "') (VARCHAR(40))"), text) << picture;
+    EXPECT_EQ(value_of(fmt::format("({}) (FORMAT '{}') (VARCHAR(40))", number, picture)), text) << picture;
 }
 
 TEST(Expressions, Compare) {

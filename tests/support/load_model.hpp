@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,7 +23,7 @@ struct TableRules {
   bool a_names_a_k = false;  // a foreign key to the table itself
 };
 
-enum class Action { insert, assign, increase, conditional, rekey, erase, upsert };
+enum class Action : std::uint8_t { insert, assign, increase, conditional, rekey, erase, upsert };
 
 struct ModelLabel {
   std::vector<Action> statements;
