@@ -12,6 +12,9 @@ static_assert(sizeof(SQLWCHAR) == sizeof(char16_t));
 
 constexpr std::uintptr_t logon_seconds = 10;
 
+// What a driver has written to a buffer.
+std::string read_back(std::u16string_view buffer) { return narrow(buffer.substr(0, buffer.find(u'\0'))); }
+
 }  // namespace
 
 SQLPOINTER as_pointer(std::uintptr_t number) {
@@ -46,8 +49,8 @@ SQLRETURN Handle::check(SQLRETURN status, const Dialect* dialect) const {
   SQLGetDiagRecW(type_, handle_, 1, wide(state), &native_code, wide(text), static_cast<SQLSMALLINT>(text.size()),
                  &length);
   if (is_suspect && native_code <= 0) return status;
-  const std::string sql_state = narrow(state.data());
-  std::string message = narrow(text.data());
+  const std::string sql_state = read_back(state);
+  std::string message = read_back(text);
   // PostgreSQL's later lines quote the row.
   if (dialect != nullptr) message.resize(std::min(message.find('\n'), message.size()));
   if (message.empty()) message = "the ODBC driver failed and gave no reason";
@@ -75,7 +78,7 @@ Connection::~Connection() { SQLDisconnect(get()); }
 std::string Connection::info(SQLUSMALLINT what) const {
   std::u16string text(256, u'\0');
   SQLGetInfoW(get(), what, text.data(), static_cast<SQLSMALLINT>(text.size()), nullptr);
-  return narrow(text.data());
+  return read_back(text);
 }
 
 SQLUSMALLINT Connection::small_info(SQLUSMALLINT what) const {
