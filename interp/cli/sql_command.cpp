@@ -56,14 +56,14 @@ void print_rows(const Query& query, const Channel& out, Grid::Format format) {
 
 }  // namespace
 
-int run_sql_command(Site site, const SqlOptions& options) {
+int run_sql_command(const Site& site, const SqlOptions& options) {
   const Channel out("*", site.listing_encoding, return_code::no_destination);
   const auto file = options.text.empty()
                         ? ScriptFile::decode("<stdin>", read_whole(std::string(standard_input), max_script_size),
                                              site.script_encoding)
                         : std::make_shared<ScriptFile>("<sql>", options.text);
-  site.dry_run = options.only_translates;
-  Session session(std::move(site));
+  Session session(site);
+  session.site.dry_run = options.only_translates;
   session.connect(nullptr);
   if (options.only_translates) session.database().rehearse([&out](const std::string& sql) { out.line(sql + ";"); });
   return for_each_statement(file, options.continues, [&](const Cut& cut, const Written& written) {

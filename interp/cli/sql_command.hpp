@@ -15,7 +15,7 @@ struct SqlOptions {
 };
 
 // `mload sql`. Each returns the exit status.
-int run_sql_command(Site site, const SqlOptions& options);
+int run_sql_command(const Site& site, const SqlOptions& options);
 
 // `mload adopt`
 int run_adopt_command(Site site, const std::string& ddl_file);
