@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
-#include <thread>
 
 #include "interp/bind/task.hpp"
 #include "interp/listing/task_messages.hpp"
 #include "interp/script/dry_run.hpp"
 #include "interp/script/helper_tables.hpp"
+#include "interp/script/import_reading.hpp"
 #include "interp/script/signals.hpp"
 #include "interp/script/target_claims.hpp"
 #include "runtime/db/dialect.hpp"
@@ -31,6 +31,39 @@ bool has_same_shape(const Table& before, const Table& now) {
            return a.name == b.name && a.declared == b.declared;
          });
 }
+
+// The one transaction of a task, with its error tables in place. It rolls back unless committed.
+class TaskTransaction {
+ public:
+  TaskTransaction(Database& database, ErrorTables& error_tables)
+      : database_(database), error_tables_(error_tables), commits_ddl_(database.dialect().commits_ddl()) {}
+
+  // False if it has begun already.
+  bool begin() {
+    if (transaction_) return false;
+    if (commits_ddl_) error_tables_.create();
+    transaction_.emplace(database_);
+    if (!commits_ddl_) error_tables_.create();
+    return true;
+  }
+
+  void commit(const Outcome& outcome) {
+    if (!commits_ddl_) error_tables_.drop_empty(outcome);
+    if (!outcome.reached_error_limit) set_exposure(Exposure::committing);
+    transaction_.value().commit();
+    if (!outcome.reached_error_limit) set_exposure(Exposure::task_committed);
+  }
+
+  void clean_up(const Outcome& outcome) {
+    if (commits_ddl_) error_tables_.drop_empty(outcome);
+  }
+
+ private:
+  Database& database_;
+  ErrorTables& error_tables_;
+  bool commits_ddl_;
+  std::optional<Transaction> transaction_;
+};
 
 class TaskRunner {
  public:
@@ -86,7 +119,7 @@ class TaskRunner {
     listing_.section("MultiLoad Acquisition Phase");
     for (std::size_t i = 0; i < plan_.imports.size() && !outcome().reached_error_limit; ++i) {
       show_first_records(plan_, plan_.imports[i], listing_);
-      if (!begin_.deletes) acquire(i);
+      if (!begin_.deletes) read_import(task_, plan_, i, acquired_.value(), job_);
     }
     foresee_rejects(plan_, acquired_.value(), resources_);
     list_troubles(listing_, plan_, outcome());
@@ -106,18 +139,62 @@ class TaskRunner {
       work_table.store(plan_, *task_.pause);
       work_table.redirect(plan_);
     }
-    if (!begin_.deletes) listing_.section("MultiLoad Acquisition Phase");
-    for (std::size_t i = 0;
-         !begin_.deletes && i < task_.pause.value_or(plan_.imports.size()) && !outcome().reached_error_limit; ++i)
-      acquire(i);
-    if (outcome().reached_error_limit) stop_at_error_limit(error_tables);
-    if (task_.pause) return pause();
-
     const bool was_paused = !log_.since_last_task(RestartLog::paused).empty();
-    apply(error_tables);
+
+    TaskTransaction transaction(database_, error_tables);
+    Application application(database_, plan_, acquired_.value(), resources_);
+    if (!begin_.deletes) acquire(transaction, application);
+    if (outcome().reached_error_limit) stop_at_error_limit(transaction, application);
+    if (task_.pause) return pause();
+    apply(transaction, application);
+
     listing_.section("MultiLoad Task Cleanup");
-    if (database_.dialect().commits_ddl()) error_tables.drop_empty(outcome());
+    transaction.clean_up(outcome());
     if (was_paused) drop_helpers(database_, log_.helpers_of_last_task(), false);
+    list_completion();
+    notify("finished");
+    return true;
+  }
+
+  void acquire(TaskTransaction& transaction, Application& application) {
+    listing_.section("MultiLoad Acquisition Phase");
+    // A pipe may stall, and must not do so with the target locked.
+    std::error_code missing;
+    const bool may_overlap =
+        !task_.pause && may_apply_early(plan_) && std::filesystem::is_regular_file(plan_.imports.front().path, missing);
+    const auto get_ahead = [&] {
+      if (!may_overlap || !acquired_.value().changes(0).arrives_sorted()) return;
+      take_targets(transaction);
+      application.get_ahead();
+    };
+    for (std::size_t i = 0; i < task_.pause.value_or(plan_.imports.size()) && !outcome().reached_error_limit; ++i)
+      read_import(task_, plan_, i, acquired_.value(), job_, get_ahead);
+  }
+
+  void take_targets(TaskTransaction& transaction) {
+    if (!transaction.begin()) return;
+    lock_targets(database_, plan_);
+    require_same_targets();
+  }
+
+  void apply(TaskTransaction& transaction, Application& application) {
+    listing_.section("MultiLoad Application Phase");
+    take_targets(transaction);
+    if (begin_.deletes) {
+      erase_rows();
+    } else {
+      apply_imports(application);
+    }
+    const char* const word = reject_summary(plan_, outcome()).empty() ? "loaded" : "rejects";
+    const Json record = task_record(plan_, outcome(), word, seconds());
+    log_.add(RestartLog::task, digest_, 0, record);
+    if (job_.history) job_.history->add(record);
+    transaction.commit(outcome());
+    publish(word);
+    list_changes(listing_, plan_, outcome());
+  }
+
+  void list_completion() {
     list_error_tables(listing_, plan_, outcome(), !begin_.deletes);
     list_troubles(listing_, plan_, outcome());
     if (const std::string summary = reject_summary(plan_, outcome()); !summary.empty())
@@ -125,100 +202,6 @@ class TaskRunner {
     listing_.message(822, fmt::format("MultiLoad processing complete for this MultiLoad {} task.",
                                       begin_.deletes ? "delete" : "import"));
     listing_.section("MultiLoad Task Complete");
-    notify("finished");
-    return true;
-  }
-
-  void acquire(std::size_t number) {
-    const Import& import = plan_.imports[number];
-    const ast::Import& tree = task_.imports[number].import.tree;
-    std::error_code unknown_size;
-    const auto size = static_cast<double>(std::filesystem::file_size(import.path, unknown_size));
-    const bool is_measurable = !unknown_size && !is_compressed(import.path);
-    Progress progress("Reading");
-    std::size_t explained = 0;
-    AcquisitionEvents events;
-    events.progressed = [&](std::uint64_t records, std::uint64_t bytes) {
-      progress.show(is_measurable ? static_cast<double>(bytes) / size : -1, records);
-      pace(records, number);
-    };
-    events.skipped = [&](const FlawedRecord& record) {
-      if (!record.problem.empty() && ++explained <= 3)
-        listing_.message(1808, fmt::format("Record {} of Import {} rejected due to following error:\nIt {}.",
-                                           record.number, number + 1, record.problem));
-      if (!import.keeps_flawed_records) return;
-      const bool has_file = !tree.error_file.text.empty() && !job_.session.site.dry_run;
-      (has_file ? job_.channels.open(job_.output_path(tree.error_file.text), "", return_code::fatal)
-                : Channel::standard_error())
-          .write(framed(record.bytes, import.format));
-    };
-    events.loaded_header = [&] {
-      if (!tree.from)
-        listing_.warn(
-            fmt::format("Record 1 of '{}' spells the names of its fields, and is loaded as data; if it is a header, "
-                        "FROM 2 skips it.",
-                        import.name));
-    };
-    records_paced_ = 0;
-    try {
-      acquired_.value().read(number, events);
-    } catch (const JobError&) {
-      if (outcome().imports[number].considered > 0) list_import(listing_, outcome(), number);
-      throw;
-    }
-    if (!outcome().reached_error_limit) {
-      listing_.message(826, fmt::format("A checkpoint has been taken, recording that end of file\nhas been reached for "
-                                        "IMPORT {} of this MultiLoad Import task.",
-                                        number + 1));
-    }
-    list_import(listing_, outcome(), number);
-    const std::uint64_t rejected = outcome().imports[number].rejected;
-    if (rejected > 0)
-      listing_.diagnose(fmt::format("mload: {} of '{}' skipped, as NOSTOP allows",
-                                    counted(rejected, "malformed record"), import.name));
-  }
-
-  // CHECKPOINT only says how often to report: in minutes below 60, and otherwise in records.
-  void pace(std::uint64_t records, std::size_t import) {
-    const auto rate = static_cast<std::uint64_t>(begin_.checkpoint.value_or(15));
-    const bool due =
-        rate >= 60 ? records / rate > records_paced_ / rate : Clock::now() - paced_ >= std::chrono::minutes(rate);
-    if (rate == 0 || !due || listing_.is_brief()) return;
-    records_paced_ = records;
-    paced_ = Clock::now();
-    listing_.note(fmt::format("{} of IMPORT {} read so far.", counted(records, "record"), import + 1));
-  }
-
-  // Runs `work` in the task's transaction, with the error tables in place.
-  void transact(ErrorTables& error_tables, const std::function<void()>& work) {
-    const bool ddl_commits = database_.dialect().commits_ddl();
-    if (ddl_commits) error_tables.create();
-    Transaction transaction(database_);
-    if (!ddl_commits) error_tables.create();
-    work();
-    if (!ddl_commits) error_tables.drop_empty(outcome());
-    if (!outcome().reached_error_limit) set_exposure(Exposure::committing);
-    transaction.commit();
-  }
-
-  void apply(ErrorTables& error_tables) {
-    listing_.section("MultiLoad Application Phase");
-    transact(error_tables, [this] {
-      lock_targets(database_, plan_);
-      require_same_targets();
-      if (begin_.deletes) {
-        erase_rows();
-      } else {
-        apply_imports();
-      }
-      const Json record =
-          task_record(plan_, outcome(), reject_summary(plan_, outcome()).empty() ? "loaded" : "rejects", seconds());
-      log_.add(RestartLog::task, digest_, 0, record);
-      if (job_.history) job_.history->add(record);
-    });
-    set_exposure(Exposure::task_committed);
-    publish(reject_summary(plan_, outcome()).empty() ? "loaded" : "rejects");
-    list_changes(listing_, plan_, outcome());
   }
 
   void require_same_targets() {
@@ -231,12 +214,11 @@ class TaskRunner {
     }
   }
 
-  void apply_imports() {
+  void apply_imports(Application& application) {
     std::uint64_t records = 0;
     for (const ImportCounts& counts : outcome().imports) records += counts.considered;
     Progress progress("Applying");
-    write_acquisition_errors(database_, plan_, acquired_.value().error_rows(), outcome(), resources_);
-    apply_changes(database_, plan_, acquired_.value(), resources_, [&](double fraction) {
+    application.finish([&](double fraction) {
       progress.show(fraction, static_cast<std::uint64_t>(fraction * static_cast<double>(records)));
     });
   }
@@ -266,11 +248,12 @@ class TaskRunner {
   }
 
   // Only the ET rows are committed, for the operator to read. The restart clears them.
-  [[noreturn]] void stop_at_error_limit(ErrorTables& error_tables) {
-    transact(error_tables, [this] {
-      write_acquisition_errors(database_, plan_, acquired_.value().error_rows(), outcome(), resources_);
-    });
-    if (database_.dialect().commits_ddl()) error_tables.drop_empty(outcome());
+  [[noreturn]] void stop_at_error_limit(TaskTransaction& transaction, Application& application) {
+    application.undo();
+    transaction.begin();
+    write_acquisition_errors(database_, plan_, acquired_.value().error_rows(), outcome(), resources_);
+    transaction.commit(outcome());
+    transaction.clean_up(outcome());
     list_troubles(listing_, plan_, outcome());
     throw error_limit();
   }
@@ -322,8 +305,6 @@ class TaskRunner {
   LoadPlan plan_;
   std::optional<Acquisition> acquired_;
   Clock::time_point start_ = Clock::now();
-  Clock::time_point paced_ = start_;
-  std::uint64_t records_paced_ = 0;
 };
 
 }  // namespace

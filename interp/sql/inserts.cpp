@@ -43,7 +43,7 @@ std::uint64_t InsertSelect::run() {
     read_ahead();
   }
   if (!acquired_ || session_.database().is_rehearsing()) return 0;
-  apply_changes(session_.database(), plan_, *acquired_, session_.site.resources, [](double) {});
+  Application(session_.database(), plan_, *acquired_, session_.site.resources).finish();
   return acquired_->outcome().targets.front().inserts;
 }
 

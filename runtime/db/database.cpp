@@ -54,25 +54,39 @@ void Transaction::commit() try {
                       std::string("COMMIT failed: ") + error.what());
 }
 
+Savepoint::Savepoint(Database& database, std::string name) : database_(database), name_(std::move(name)) {
+  database_.execute("SAVEPOINT " + name_);
+}
+
+void Savepoint::keep() {
+  if (database_.dialect().product() != Product::standard) database_.execute("RELEASE SAVEPOINT " + name_);
+}
+
+void Savepoint::undo() {
+  database_.execute("ROLLBACK TO SAVEPOINT " + name_);
+  keep();
+}
+
 std::optional<DatabaseError> try_writes(Database& database, const std::function<void()>& writes) {
-  const auto release = [&database] {
-    if (database.dialect().product() != Product::standard) database.execute("RELEASE SAVEPOINT mload");
-  };
-  database.execute("SAVEPOINT mload");
-  std::optional<DatabaseError> refusal;
+  if (database.is_hasty()) {
+    writes();
+    return std::nullopt;
+  }
+  Savepoint savepoint(database, "mload");
   try {
     writes();
-  } catch (const DatabaseError& error) {
-    if (!concerns_a_row(error.fault())) throw;
-    refusal = error;
+  } catch (const DatabaseError& refusal) {
+    if (!concerns_a_row(refusal.fault())) throw;
+    try {
+      savepoint.undo();
+    } catch (const DatabaseError&) {
+      throw DatabaseError(Fault::database_failure,
+                          std::string("the database ended the transaction: ") + refusal.what());
+    }
+    return refusal;
   }
-  try {
-    if (refusal) database.execute("ROLLBACK TO SAVEPOINT mload");
-  } catch (const DatabaseError&) {
-    throw DatabaseError(Fault::database_failure, std::string("the database ended the transaction: ") + refusal->what());
-  }
-  release();
-  return refusal;
+  savepoint.keep();
+  return std::nullopt;
 }
 
 }  // namespace mload

@@ -90,6 +90,8 @@ class Database {
   virtual std::uint64_t insert(const Table& table, const Slots& values, Rows rows) = 0;
   virtual std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) = 0;
   virtual std::uint64_t erase(const Table& table, const Match& match, Rows rows) = 0;
+  // See Haste.
+  bool is_hasty() const { return is_hasty_; }
 
   const Patience& patience() const { return patience_; }
   void set_patience(Patience patience);
@@ -99,6 +101,9 @@ class Database {
   void set_dialect(std::unique_ptr<Dialect> dialect);
 
  private:
+  friend class Haste;
+
+  bool is_hasty_ = false;
   std::unique_ptr<Dialect> dialect_;
   Patience patience_;
   std::function<void(const std::string&)> show_;
@@ -118,6 +123,38 @@ class Transaction {
  private:
   Database& database_;
   bool open_ = true;
+};
+
+// A point in a transaction to go back to. One that is neither kept nor undone ends with the transaction.
+class Savepoint {
+ public:
+  Savepoint(Database& database, std::string name);
+
+  void keep();
+  void undo();
+
+ private:
+  Database& database_;
+  std::string name_;
+};
+
+// One savepoint for many writes, none of which is expected to be refused. While it lasts, try_writes() takes none of
+// its own and throws a refusal, and an insert may be left under way, so that a later call throws its refusal.
+class Haste {
+ public:
+  explicit Haste(Database& database) : database_(database), start_(database, "mload_haste") {
+    database_.is_hasty_ = true;
+  }
+  Haste(const Haste&) = delete;
+  Haste& operator=(const Haste&) = delete;
+  ~Haste() { database_.is_hasty_ = false; }
+
+  void keep() { start_.keep(); }
+  void undo() { start_.undo(); }
+
+ private:
+  Database& database_;
+  Savepoint start_;
 };
 
 // Runs `writes` under a savepoint. If the database refuses a row, undoes them all and returns the refusal.

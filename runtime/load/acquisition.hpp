@@ -46,6 +46,7 @@ class Acquisition {
   const std::vector<Stream>& streams() const { return streams_; }
   Spool& changes(std::size_t stream) { return changes_[stream]; }
   Spool& error_rows() { return error_rows_; }
+  SpoolSpace& space() { return space_; }
   Outcome& outcome() { return outcome_; }
 
  private:

@@ -1,38 +1,14 @@
 #include "runtime/load/application.hpp"
 
 #include <algorithm>
-#include <array>
-#include <future>
 
 #include "runtime/db/dialect.hpp"
-#include "runtime/load/keyed_applier.hpp"
+#include "runtime/load/error_tables.hpp"
 #include "runtime/load/live_store.hpp"
 #include "runtime/load/parameters.hpp"
 #include "runtime/value/key.hpp"
 
 namespace mload {
-namespace {
-
-// Without an index, each batch costs a pass over the table.
-constexpr std::size_t unindexed_batch_factor = 16;
-
-// The database's work is the limit, so another thread merges and unpacks the next batch meanwhile.
-void for_each_batch(Spool& spool, const LoadPlan& plan, std::size_t most_changes, std::size_t most_bytes,
-                    const std::function<void(Batch&)>& apply) {
-  SpoolReader reader = spool.read();
-  const auto first_block = static_cast<std::size_t>(std::min<std::uint64_t>(most_bytes, spool.size() * 2));
-  std::array batches{Batch(first_block), Batch(first_block)};
-  const auto fill = [&](std::size_t which) { return batches.at(which).fill(reader, plan, most_changes, most_bytes); };
-  bool more = fill(0);
-  for (std::size_t current = 0;; current = 1 - current) {
-    std::future<bool> next = more ? std::async(std::launch::async, fill, 1 - current) : std::future<bool>();
-    if (!batches.at(current).changes().empty()) apply(batches.at(current));
-    if (!more) return;
-    more = next.get();
-  }
-}
-
-}  // namespace
 
 void lock_targets(Database& database, const LoadPlan& plan) {
   std::vector<const Table*> tables;
@@ -42,35 +18,56 @@ void lock_targets(Database& database, const LoadPlan& plan) {
   database.dialect().lock(tables);
 }
 
-void apply_changes(Database& database, const LoadPlan& plan, Acquisition& acquired, const Resources& resources,
-                   const std::function<void(double)>& progressed) {
-  Ledger ledger(database, plan, acquired.outcome(), resources);
+Application::Application(Database& database, const LoadPlan& plan, Acquisition& acquired, const Resources& resources)
+    : database_(database),
+      plan_(plan),
+      acquired_(acquired),
+      resources_(resources),
+      outcome_{.targets = std::vector<TargetCounts>(plan.targets.size())},
+      ahead_(acquired.space()) {}
+
+// Reading then goes no faster than the database, which leaves it the cores and keeps the spool small.
+void Application::get_ahead() {
+  if (!applier_) {
+    if (plan_.error_limit.count > 0 || plan_.error_limit.percent) at_start_.emplace(database_, "mload_start");
+    applier_.emplace(database_, plan_, acquired_.streams().front(), resources_);
+  }
+  applier_->start(acquired_.changes(0).pass_first_run(ahead_), ahead_);
+  if (ahead_.size() > resources_.spool_memory() / 4) settle_ahead();
+}
+
+void Application::settle_ahead() {
+  applier_.value().settle(ahead_, outcome_);
+  ahead_.clear();
+}
+
+void Application::undo() {
+  if (applier_) applier_->stop();
+  if (at_start_) at_start_->undo();
+}
+
+void Application::finish(const std::function<void(double)>& progressed) {
+  if (applier_) settle_ahead();
+  if (at_start_) at_start_->keep();
+  write_acquisition_errors(database_, plan_, acquired_.error_rows(), acquired_.outcome(), resources_);
+
   double total = 0;
   double done = 0;
-  for (std::size_t i = 0; i < acquired.streams().size(); ++i) total += static_cast<double>(acquired.changes(i).size());
-
-  for (std::size_t i = 0; i < acquired.streams().size(); ++i) {
-    const Stream& stream = acquired.streams()[i];
-    if (acquired.changes(i).size() == 0) continue;
-    LiveStore live(database, plan, ledger, resources);
-    Player player(plan, live, ledger);
-    std::optional<KeyedApplier> keyed;
-    if (stream.method != Stream::Method::in_order) keyed.emplace(database, plan, stream, ledger, resources);
-    const bool scans = keyed && !plan.targets[stream.targets.front()].table.has_index_on(stream.key);
-    for_each_batch(acquired.changes(i), plan, resources.batch_rows * (scans ? unindexed_batch_factor : 1),
-                   resources.batch_memory(), [&](Batch& batch) {
-                     if (keyed) {
-                       keyed->apply(batch.changes());
-                     } else {
-                       for (const Change& change : batch.changes()) player.play(change);
-                       live.flush();
-                       ledger.settle();
-                     }
-                     done += static_cast<double>(batch.spooled_bytes());
-                     progressed(done / total);
-                   });
+  for (std::size_t i = 0; i < acquired_.streams().size(); ++i)
+    total += static_cast<double>(acquired_.changes(i).size());
+  const auto advance = [&](std::size_t bytes) {
+    done += static_cast<double>(bytes);
+    progressed(std::min(done / total, 1.0));
+  };
+  for (std::size_t i = 0; i < acquired_.streams().size(); ++i) {
+    Spool& changes = acquired_.changes(i);
+    if (changes.size() == 0) continue;
+    if (!applier_) applier_.emplace(database_, plan_, acquired_.streams()[i], resources_);
+    applier_->start(changes.read(), changes, advance);
+    applier_->settle(changes, outcome_);
+    applier_.reset();
   }
-  ledger.flush();
+  acquired_.outcome().add_changes(outcome_);
 }
 
 Outcome apply_once(Database& database, const LoadPlan& plan, Row fields, const Resources& resources) {

@@ -1,6 +1,7 @@
 #include "runtime/load/keyed_applier.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "runtime/db/dialect.hpp"
@@ -23,6 +24,22 @@ void arrange_in_rounds(std::span<Change> changes) {
   std::ranges::transform(rounds, changes.begin(), [](const auto& pair) { return pair.second; });
 }
 
+// Key bytes that no row of the table exceeds. New keys mostly follow the old ones, and then need no search.
+std::string find_ceiling(Database& database, const Table& table, const Columns& key) {
+  if (database.dialect().is_empty(table)) return "";
+  const Column& first = table.columns[key.front()];
+  std::string ceiling;
+  if ((first.type.is_integer() || first.type.kind == Kind::date) && table.has_index_on({key.front()})) {
+    const Dialect& dialect = database.dialect();
+    const std::string highest = dialect.readable("max(" + dialect.quote(first.name) + ")", first.type);
+    database.query("SELECT " + highest + " FROM " + table.sql, std::array{first.type}, [&](std::span<const Value> row) {
+      if (row[0].is_present() && row[0].fits_64_bits()) append_key(ceiling, row[0], first.type);
+      return true;
+    });
+  }
+  return ceiling + '\xFF';  // no value's bytes begin with it
+}
+
 }  // namespace
 
 KeyedApplier::KeyedApplier(Database& database, const LoadPlan& plan, const Stream& stream, Ledger& ledger,
@@ -33,7 +50,7 @@ KeyedApplier::KeyedApplier(Database& database, const LoadPlan& plan, const Strea
       ledger_(ledger),
       resources_(resources),
       writer_(database, table_),
-      began_empty_(stream.nets && database.dialect().is_empty(table_)),
+      ceiling_(find_ceiling(database, table_, stream.key)),
       arena_(resources.batch_memory()),
       group_(table_, stream, ledger, arena_),
       player_(plan, group_, ledger),
@@ -43,7 +60,10 @@ KeyedApplier::KeyedApplier(Database& database, const LoadPlan& plan, const Strea
       window_size_(any_size) {}
 
 void KeyedApplier::apply(std::span<Change> changes) {
-  if (stream_.method == Stream::Method::by_row && !began_empty_) set_members_.mark(changes);
+  if (stream_.method == Stream::Method::by_row) {
+    if (changes.front().key < last_key_) set_members_.forget();
+    set_members_.mark({changes.begin(), std::ranges::upper_bound(changes, ceiling_, {}, &Change::key)});
+  }
   if (!stream_.nets) arrange_in_rounds(changes);
   for (std::span<const Change> rest = changes; !rest.empty();) {
     const std::span<const Change> window = next_window(rest);
@@ -60,6 +80,7 @@ void KeyedApplier::apply(std::span<Change> changes) {
       window_size_ = 1;
     }
     last_key_ = window.back().key;
+    if (last_key_ > ceiling_) ceiling_ = last_key_;
     rest = rest.subspan(window.size());
   }
 }
@@ -77,16 +98,13 @@ bool KeyedApplier::attempt(std::span<const Change> window) {
   arena_.reset();
   group_.clear();
   find_keys(window);
-  bool done = false;
-  const auto work = [&] {
-    done = fetch() && play();
-    if (done) group_.send(writer_);
+  const auto work = [this] {
+    if (!fetch() || !play()) throw DatabaseError(Fault::refused, "the rows do not fit in memory");
+    group_.send(writer_);
   };
-  if (try_writes(database_, work) || !done) {
-    ledger_.undo();
-    return false;
-  }
-  return true;
+  const bool refused = try_writes(database_, work).has_value();
+  if (refused) ledger_.undo();
+  return !refused;
 }
 
 void KeyedApplier::find_keys(std::span<const Change> window) {
@@ -110,10 +128,7 @@ bool KeyedApplier::is_worth_fetching(const Key& key) const {
 bool KeyedApplier::fetch() {
   fetched_.clear();
   if (stream_.method == Stream::Method::by_row) return true;
-  // In a table that began empty, only the key that the last window ended with can have rows.
-  const std::span<const Key> sought = std::span(keys_).first(!began_empty_                      ? keys_.size()
-                                                             : keys_.front().bytes == last_key_ ? 1
-                                                                                                : 0);
+  const std::span<const Key> sought(keys_.begin(), std::ranges::upper_bound(keys_, ceiling_, {}, &Key::bytes));
   std::vector<Row> key_rows;
   std::vector<Value> values(stream_.key.size());
   for (const Key& key : sought) {

@@ -19,6 +19,7 @@ class KeyedApplier {
   KeyedApplier(Database& database, const LoadPlan& plan, const Stream& stream, Ledger& ledger,
                const Resources& resources);
 
+  // The changes must be sorted, but may begin before the last ones ended.
   void apply(std::span<Change> changes);
 
  private:
@@ -46,7 +47,7 @@ class KeyedApplier {
   Ledger& ledger_;
   Resources resources_;
   Writer writer_;
-  bool began_empty_;
+  std::string ceiling_;  // no row of the table has a higher key
   Arena arena_;
   KeyGroup group_;
   Player player_;

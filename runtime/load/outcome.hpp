@@ -44,6 +44,16 @@ struct TargetCounts {
   std::uint64_t& changes(Verb verb) {
     return verb == Verb::insert ? inserts : verb == Verb::update ? updates : deletes;
   }
+  TargetCounts& operator+=(const TargetCounts& more) {
+    inserts += more.inserts;
+    updates += more.updates;
+    deletes += more.deletes;
+    acquisition_errors += more.acquisition_errors;
+    application_errors += more.application_errors;
+    ignored_duplicates += more.ignored_duplicates;
+    ignored_missing += more.ignored_missing;
+    return *this;
+  }
   bool operator==(const TargetCounts&) const = default;
 };
 
@@ -101,6 +111,11 @@ struct Outcome {
   std::vector<TargetCounts> targets;
   Tally tally;
   bool reached_error_limit = false;
+
+  void add_changes(const Outcome& more) {
+    for (std::size_t i = 0; i < more.targets.size(); ++i) targets[i] += more.targets[i];
+    tally.add(more.tally);
+  }
 };
 
 }  // namespace mload

@@ -125,7 +125,7 @@ struct LoadPlan {
 struct Resources {
   std::size_t memory = std::size_t{256} << 20;
   std::size_t threads = 1;
-  std::size_t batch_rows = 16384;
+  std::size_t batch_rows = 20000;
 
   std::size_t spool_memory() const { return memory / 4 * 3; }
   std::size_t block_size() const { return std::clamp<std::size_t>(memory / 32 / threads, 64, 4 << 20); }

@@ -147,6 +147,7 @@ Run RunBuilder::finish() {
       next = std::copy(entry.begin(), entry.end(), next);
     }
   }
+  if (!places_.empty()) run.last_entry = size_ - Entry::at(&buffer_[places_.back().offset]).bytes().size();
   size_ = 0;
   places_.clear();
   in_order_ = true;

@@ -16,6 +16,7 @@ struct Run {
   std::unique_ptr<char[]> bytes;  // null once it is on disk
   std::size_t size = 0;
   std::uint64_t file_offset = 0;
+  std::size_t last_entry = 0;  // its offset
 };
 
 struct Entry {

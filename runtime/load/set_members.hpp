@@ -19,8 +19,9 @@ class SetMembers {
   SetMembers(const Writer& writer, const Table& table, const Stream& stream, std::size_t memory)
       : writer_(writer), table_(table), stream_(stream), memory_(memory) {}
 
-  // Sets already_stored. Must see every batch, in order, before it is written.
+  // Sets already_stored, before the changes are written. They must follow the last ones, unless those are forgotten.
   void mark(std::span<Change> changes);
+  void forget() { last_index_key_.clear(); }
 
  private:
   bool is_fetched(const Change& change) const {

@@ -132,9 +132,25 @@ void SpoolReader::refill(Cursor& cursor, std::size_t wanted) const {
 
 void Spool::add(Run run) {
   if (run.size == 0) return;
+  arrives_sorted_ = arrives_sorted_ && last_key_ <= Entry::at(run.bytes.get()).key;
+  last_key_ = Entry::at(&run.bytes[run.last_entry]).key;
   size_ += run.size;
   space_->place(run);
   runs_.push_back(std::move(run));
+}
+
+SpoolReader Spool::pass_first_run(Spool& to) {
+  const Run& run = to.runs_.emplace_back(std::move(runs_.front()));
+  runs_.erase(runs_.begin());
+  size_ -= run.size;
+  to.size_ += run.size;
+  return {{&run, 1}, *space_};
+}
+
+void Spool::clear() {
+  for (const Run& run : runs_) space_->release(run);
+  runs_.clear();
+  size_ = 0;
 }
 
 SpoolReader Spool::read() {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "runtime/file_descriptor.hpp"
@@ -18,6 +19,7 @@ class SpoolSpace {
   std::size_t budget() const { return budget_; }
   // Leaves the run in memory if there is room, and otherwise moves it to the file.
   void place(Run& run);
+  void release(const Run& run) { used_ -= run.bytes ? run.size : 0; }
 
   // Returns the offset of what it wrote.
   std::uint64_t write(std::string_view bytes);
@@ -70,9 +72,15 @@ class Spool {
   explicit Spool(SpoolSpace& space) : space_(&space) {}
 
   void add(Run run);
-  // The spool must outlive the reader, and take no more runs.
+  // The spool must outlive the reader, and not change meanwhile.
   SpoolReader read();
   std::uint64_t size() const { return size_; }
+
+  // Whether there are several runs, and so far each has begun where the one before it ended.
+  bool arrives_sorted() const { return arrives_sorted_ && runs_.size() > 1; }
+  // Moves the first run to the end of another spool in the same space, and reads just that run.
+  SpoolReader pass_first_run(Spool& to);
+  void clear();
 
  private:
   Run merge(std::span<const Run> runs);
@@ -80,6 +88,8 @@ class Spool {
   SpoolSpace* space_;
   std::vector<Run> runs_;
   std::uint64_t size_ = 0;
+  bool arrives_sorted_ = true;
+  std::string last_key_;
 };
 
 // A spool with its own space, filled one entry at a time.

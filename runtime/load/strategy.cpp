@@ -147,6 +147,19 @@ Columns needed_columns(const Statement& statement, const Table& table) {
   return fails ? all_columns(table) : Columns(needed.begin(), needed.end());
 }
 
+// A trigger may act outside the transaction, and the numbers that a database generates would depend on timing.
+bool may_apply_early(const LoadPlan& plan) {
+  const Table& table = plan.targets.front().table;
+  const auto leaves_to_database = [&table](const Statement& statement) {
+    return statement.verb == Verb::insert && std::ranges::any_of(all_columns(table), [&](std::size_t column) {
+             return omits(statement, column) || table.columns[column].generated != Generated::no;
+           });
+  };
+  // A second import is likely to go back to the first keys, and then one sort of everything is quicker.
+  return plan.targets.size() == 1 && plan.imports.size() == 1 && !table.has_triggers &&
+         std::ranges::none_of(plan.statements, leaves_to_database);
+}
+
 std::vector<Stream> plan_streams(const LoadPlan& plan) {
   std::vector<Stream> streams;
   Stream linked;
@@ -164,6 +177,9 @@ std::vector<Stream> plan_streams(const LoadPlan& plan) {
     Stream& stream = streams.emplace_back(Stream{.targets = {target}, .inserts_only = only_inserts(statements)});
     choose_method(stream, table, statements);
     if (stream.method != Stream::Method::in_order) choose_fetched_columns(stream, table, statements);
+    const bool knows_keys = table.unique_keys.empty() || stream.method == Stream::Method::by_key;
+    stream.foresees_no_refusal = stream.inserts_only && knows_keys && !table.has_row_checks &&
+                                 !table.has_cross_checks && table.foreign_keys.empty();
   }
   if (!linked.targets.empty()) streams.push_back(linked);
   return streams;

@@ -20,11 +20,15 @@ struct Stream {
   std::vector<std::size_t> targets;
   Columns key;  // what the changes are sorted by; in order, only plain inserts are, to suit an index
   bool inserts_only = true;
-  bool nets = true;  // the database need only see the last state of a row
-  Columns fetched;   // by key
+  bool nets = true;                  // the database need only see the last state of a row
+  Columns fetched;                   // by key
+  bool foresees_no_refusal = false;  // the evaluator tests these inserts for all that the catalogue shows
 };
 
 std::vector<Stream> plan_streams(const LoadPlan& plan);
+
+// Whether the first changes may be applied before the rest are read, and perhaps be undone.
+bool may_apply_early(const LoadPlan& plan);
 
 // The columns that an update or delete reads, or all if the evaluator may put the row in the UV table.
 Columns needed_columns(const Statement& statement, const Table& table);

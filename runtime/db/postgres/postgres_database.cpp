@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdlib>
 #include <unordered_map>
+#include <utility>
 
 #include "runtime/db/postgres/postgres_dialect.hpp"
 #include "runtime/db/postgres/wire_format.hpp"
@@ -96,11 +97,14 @@ class PostgresDatabase final : public Database {
   }
 
   std::uint64_t run(const std::string& sql) override {
+    if (sql.starts_with("ROLLBACK")) abandon_copy();
+    end_copy();
     check_sent(PQsendQuery(connection(), sql.c_str()));
     return finish();
   }
 
   void query(const std::string& sql, std::span<const Type> types, const RowSink& sink) override {
+    end_copy();
     check_sent(PQsendQuery(connection(), sql.c_str()));
     read(types, sink);
   }
@@ -130,7 +134,7 @@ class PostgresDatabase final : public Database {
 
   std::uint64_t insert(const Table& table, const Slots& values, Rows rows) override {
     const std::string target = fmt::format("{} ({})", table.sql, name_list(dialect(), values));
-    if (table.takes_bulk_copy && rows.size() > 1) return copy(target, values, rows);
+    if (table.takes_bulk_copy && (rows.size() > 1 || target == copy_target_)) return copy(target, values, rows);
     const Parameters parameters(values, rows);
     const std::string list = value_list(values, parameters.values());
     send(parameters.single() ? fmt::format("INSERT INTO {} VALUES ({})", target, list)
@@ -180,6 +184,7 @@ class PostgresDatabase final : public Database {
 
   // Statements of one row come by the million, so they are prepared. Batches are planned for their own size.
   void send(const std::string& sql, const Parameters& parameters) {
+    end_copy();
     const auto count = static_cast<int>(parameters.pointers().size());
     if (!parameters.single()) {
       return check_sent(PQsendQueryParams(connection(), sql.c_str(), count, nullptr, parameters.pointers().data(),
@@ -244,26 +249,50 @@ class PostgresDatabase final : public Database {
     });
   }
 
-  // Small pieces keep the server busy while the next is encoded.
+  // Small pieces keep the server busy while the next is encoded. In haste, one COPY takes batch after batch.
   std::uint64_t copy(const std::string& target, const Slots& values, Rows rows) {
-    const bool binary = can_copy_binary(values);
-    execute(fmt::format("COPY {} FROM STDIN{}", target, binary ? " (FORMAT binary)" : ""));
-    std::string piece(binary ? binary_copy_header : "");
-    for (const Row& row : rows) {
-      (binary ? append_binary_row : append_text_row)(piece, values, row);
-      if (binary && &row == &rows.back()) piece += binary_copy_trailer;
-      if (piece.size() < copy_piece_size && &row != &rows.back()) continue;
-      if (PQputCopyData(connection(), piece.data(), static_cast<int>(piece.size())) != 1) break;  // finish() says why
-      piece.clear();
+    if (target != copy_target_) {
+      const bool binary = can_copy_binary(values);
+      execute(fmt::format("COPY {} FROM STDIN{}", target, binary ? " (FORMAT binary)" : ""));
+      copy_target_ = target;
+      copies_binary_ = binary;
+      unsent_ = binary ? binary_copy_header : "";
     }
-    PQputCopyEnd(connection(), nullptr);
+    for (const Row row : rows) {
+      (copies_binary_ ? append_binary_row : append_text_row)(unsent_, values, row);
+      if (unsent_.size() >= copy_piece_size) send_copy_data();
+    }
+    return is_hasty() ? rows.size() : end_copy();
+  }
+
+  void send_copy_data() {
+    check_sent(PQputCopyData(connection(), unsent_.data(), static_cast<int>(unsent_.size())));
+    unsent_.clear();
+  }
+
+  std::uint64_t end_copy() {
+    if (copy_target_.empty()) return 0;
+    if (copies_binary_) unsent_ += binary_copy_trailer;
+    send_copy_data();
+    check_sent(PQputCopyEnd(connection(), nullptr));
+    copy_target_.clear();
     return finish();
+  }
+
+  void abandon_copy() {
+    if (std::exchange(copy_target_, {}).empty()) return;
+    check_sent(PQputCopyEnd(connection(), "rolled back"));
+    while (const Result result{PQgetResult(connection()), PQclear}) {
+    }
   }
 
   std::unique_ptr<PGconn, decltype(&PQfinish)> connection_{nullptr, PQfinish};
   std::unordered_map<std::string, std::string> prepared_;
   std::size_t statements_prepared_ = 0;
   Arena arena_;
+  std::string copy_target_;  // of the COPY that is under way, if any
+  bool copies_binary_ = false;
+  std::string unsent_;
 };
 
 }  // namespace

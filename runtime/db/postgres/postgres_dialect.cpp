@@ -240,17 +240,16 @@ WHERE attname = {} AND relkind = 'r' AND has_table_privilege(c.oid, 'SELECT') OR
   }
 
   bool try_lock(const std::string& sql) {
-    database_.execute("SAVEPOINT mload_lock");
-    bool locked = true;
+    Savepoint savepoint(database_, "mload_lock");
     try {
       database_.execute(sql + " NOWAIT");
     } catch (const DatabaseError& error) {
       if (error.fault() != Fault::lock_timeout) throw;
-      database_.execute("ROLLBACK TO SAVEPOINT mload_lock");
-      locked = false;
+      savepoint.undo();
+      return false;
     }
-    database_.execute("RELEASE SAVEPOINT mload_lock");
-    return locked;
+    savepoint.keep();
+    return true;
   }
 
   bool advise(std::string_view function, const std::string& name) {

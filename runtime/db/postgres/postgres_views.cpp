@@ -86,17 +86,17 @@ void define_view(Database& database, const std::string& view, const std::string&
     database.execute("CREATE OR REPLACE VIEW " + definition);
     return;
   }
-  database.execute("SAVEPOINT mload_view");
+  Savepoint savepoint(database, "mload_view");
   try {
     database.execute("CREATE OR REPLACE VIEW " + definition);
+    savepoint.keep();
   } catch (const DatabaseError&) {  // its columns have changed
-    database.execute("ROLLBACK TO SAVEPOINT mload_view");
+    savepoint.undo();
     const auto grants = database.ask(fmt::format(grants_query, Dialect::string_literal(view)), 1);
     database.execute("DROP VIEW " + view);
     database.execute("CREATE VIEW " + definition);
     for (const auto& grant : grants) database.execute(grant[0]);
   }
-  database.execute("RELEASE SAVEPOINT mload_view");
 }
 
 }  // namespace mload

@@ -55,9 +55,6 @@ class SqliteDatabase final : public Database {
     if (match.indexed && !source.empty()) {
       sql += fmt::format("{} CROSS JOIN {} t ON {}", source, table.sql,
                          match_condition(dialect(), match, "t.", row_table_columns()));
-      // New numbers mostly follow the old ones, and then need no search.
-      if (const Column& key = *match.equal.front().column; match.equal.size() == 1 && key.type.is_integer())
-        sql += fmt::format(" WHERE v.c0 <= (SELECT max({}) FROM {})", dialect().quote(key.name), table.sql);
     } else {
       sql +=
           fmt::format("{} t WHERE {}", table.sql, membership_condition(dialect(), match, source, row_table_columns()));
