@@ -47,58 +47,61 @@ std::uint64_t InsertSelect::run() {
   return acquired_->outcome().targets.front().inserts;
 }
 
+std::string InsertSelect::print() {
+  const Selection rows = translation_.algebra.wrap(selection_, Pushdown::most);
+  return InsertPrinter(table(), statement_for(rows.outputs), *translation_.printer).print(table().sql, rows.rest);
+}
+
+InsertPrinter::InsertPrinter(const Table& table, const Statement& insert, Printer& printer)
+    : table_(table), printer_(printer) {
+  if ((table.is_set && table.unique_keys.empty()) || printer.dialect().product() == Product::standard)
+    throw Untranslatable("only the engine can test these rows");
+  const bool has_identity = std::ranges::count(table.columns, Generated::by_default, &Column::generated) > 0;
+  for (const Parameter& parameter : insert.parameters) {
+    if (has_identity && parameter.value->name == "IDENTITY") throw Untranslatable("NULL would ask for a new number");
+    row.push_back(parameter.value);
+  }
+  add_conditions();
+}
+
 // What must hold of a row for the database's own constraints to be all of Teradata's.
-std::vector<std::string> InsertSelect::guards(const Exprs& row) {
-  Printer& printer = *translation_.printer;
-  const auto value_of = [&row](std::size_t column) -> const ExprPtr& {
+void InsertPrinter::add_conditions() {
+  const auto value_of = [this](std::size_t column) -> const ExprPtr& {
     if (row[column]->constant.is_omitted()) throw Untranslatable("only the database knows this value");
     return row[column];
   };
   const auto on_row = [&](const ExprPtr& expr) {
-    return printer.value(*rewrite(
+    return printer_.value(*rewrite(
         expr, [&](const ExprPtr& node) { return node->form == Expr::Form::column ? value_of(node->slot) : nullptr; }));
   };
-  std::vector<std::string> conditions;
-  for (const ExprPtr& check : table().checks) conditions.push_back(on_row(check) + " IS NOT FALSE");
-  if (table().partition) conditions.push_back(on_row(table().partition));
-  for (const UniqueKey& key : table().unique_keys) {
+  for (const ExprPtr& check : table_.checks) conditions.push_back(on_row(check) + " IS NOT FALSE");
+  if (table_.partition) conditions.push_back(on_row(table_.partition));
+  for (const UniqueKey& key : table_.unique_keys) {
     for (const std::size_t index : key.columns) {
-      const Column& column = table().columns[index];
+      const Column& column = table_.columns[index];
       if (row[index]->constant.is_omitted()) continue;
       // SQLite would invent a key for NULL.
-      const bool may_be_rowid = printer.dialect().product() == Product::sqlite && column.has_database_default;
+      const bool may_be_rowid = printer_.dialect().product() == Product::sqlite && column.has_database_default;
       if ((key.teradata && column.nullable) || may_be_rowid)
-        conditions.push_back(printer.stored(*row[index]) + " IS NOT NULL");
+        conditions.push_back(printer_.stored(*row[index]) + " IS NOT NULL");
       if (column.equality == Equality::folded && !column.type.case_specific)
-        conditions.push_back(printer.is_ascii(printer.stored(*row[index])));
+        conditions.push_back(printer_.is_ascii(printer_.stored(*row[index])));
     }
   }
-  return conditions;
 }
 
-std::string InsertSelect::print() {
-  Printer& printer = *translation_.printer;
-  const Product product = printer.dialect().product();
-  const bool has_identity = std::ranges::count(table().columns, Generated::by_default, &Column::generated) > 0;
-  if ((table().is_set && table().unique_keys.empty()) || product == Product::standard)
-    throw Untranslatable("only the engine can test these rows");
-
-  const Selection rows = translation_.algebra.wrap(selection_, Pushdown::most);
-  Exprs row;
+std::string InsertPrinter::print(const std::string& target, const std::string& rest) const {
   std::vector<std::string> names;
   std::vector<std::string> values;
-  for (const Parameter& parameter : statement_for(rows.outputs).parameters) {
-    row.push_back(parameter.value);
-    if (parameter.value->constant.is_omitted()) continue;
-    if (has_identity && parameter.value->name == "IDENTITY") throw Untranslatable("NULL would ask for a new number");
-    names.push_back(printer.dialect().quote(table().columns[parameter.column].name));
-    values.push_back(printer.stored(*parameter.value));
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    if (row[i]->constant.is_omitted()) continue;
+    names.push_back(printer_.dialect().quote(table_.columns[i].name));
+    values.push_back(printer_.stored(*row[i]));
   }
-  const std::vector<std::string> conditions = guards(row);
   return fmt::format(
-      "INSERT {}INTO {} ({}) SELECT {}{}{}", product == Product::sqlite ? "OR ABORT " : "", table().sql,
-      fmt::join(names, ", "), fmt::join(values, ", "), rows.rest,
-      conditions.empty() ? "" : " WHERE " + printer.fail_unless(fmt::format("{}", fmt::join(conditions, " AND "))));
+      "INSERT {}INTO {} ({}) SELECT {}{}{}", printer_.dialect().product() == Product::sqlite ? "OR ABORT " : "", target,
+      fmt::join(names, ", "), fmt::join(values, ", "), rest,
+      conditions.empty() ? "" : " WHERE " + printer_.fail_unless(fmt::format("{}", fmt::join(conditions, " AND "))));
 }
 
 std::uint64_t run_write(const ast::Insert& insert, Session& session) {

@@ -1,6 +1,7 @@
 #include "interp/sql/write_support.hpp"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "interp/bind/statements.hpp"
 #include "runtime/load/application.hpp"
@@ -46,6 +47,17 @@ std::optional<std::uint64_t> try_in_database(Database& database, const std::func
     if (accept && !accept(changed)) throw DatabaseError(Fault::refused, "not as expected");
   });
   return refusal ? std::nullopt : std::optional(changed);
+}
+
+bool database_checks_update(const Table& table, const Columns& assigned) {
+  const auto is_assigned = [&assigned](std::size_t column) { return includes(assigned, column); };
+  bool has_rule = table.is_set && table.unique_keys.empty();
+  const auto note = [&](const Expr& node) { has_rule |= node.form == Expr::Form::column && is_assigned(node.slot); };
+  for (const ExprPtr& check : table.checks) walk(*check, note);
+  if (table.partition) walk(*table.partition, note);
+  return !has_rule && std::ranges::none_of(table.unique_keys, [&](const UniqueKey& key) {
+    return key.teradata && std::ranges::any_of(key.columns, is_assigned);
+  });
 }
 
 bool only_shown(const Relation& relation, const Table& table, Database& database) {

@@ -8,7 +8,7 @@
 #include "interp/sql/session.hpp"
 #include "runtime/load/acquisition.hpp"
 
-// What inserts.cpp and updates.cpp share.
+// What the statements that write share.
 namespace mload {
 
 // A plan with the table as its only target, locked for writing.
@@ -21,6 +21,26 @@ std::uint64_t run_in_engine(const std::vector<Dml>& statements, Session& session
 // `accept` does not like the number of rows changed.
 std::optional<std::uint64_t> try_in_database(Database& database, const std::function<std::string()>& print,
                                              const std::function<bool(std::uint64_t)>& accept = nullptr);
+
+// Whether the database's own constraints are all that bear on a change to these columns.
+bool database_checks_update(const Table& table, const Columns& assigned);
+
+// The database's own INSERT ... SELECT, which fails unless the rows keep Teradata's rules. Throws Untranslatable.
+class InsertPrinter {
+ public:
+  InsertPrinter(const Table& table, const Statement& insert, Printer& printer);
+
+  std::string print(const std::string& target, const std::string& rest) const;
+
+  Exprs row;                            // a value for each column
+  std::vector<std::string> conditions;  // that each row must meet
+
+ private:
+  void add_conditions();
+
+  const Table& table_;
+  Printer& printer_;
+};
 
 // When SQL is only being shown, shows that the engine would take these rows, and returns true.
 bool only_shown(const Relation& relation, const Table& table, Database& database);
@@ -39,7 +59,6 @@ class InsertSelect {
   const Table& table() const { return plan_.targets.front().table; }
   Statement statement_for(const std::vector<Output>& outputs) const;
   std::string print();
-  std::vector<std::string> guards(const Exprs& row);
 
   const ast::Insert& insert_;
   bool drops_duplicates_;

@@ -147,6 +147,11 @@ class Trial {
                 below(15) == 0};
       // Databases disagree on deleting a row that is its own parent.
       if (shape_.rules.a_names_a_k && record.values.a <= record.values.k) record.values.a = {};
+    }
+    // Input that begins in key order is applied while the rest is read.
+    std::stable_sort(records.begin(), records.begin() + std::ptrdiff_t{below(3)} * 60,
+                     [](const ModelRecord& a, const ModelRecord& b) { return a.values.k < b.values.k; });
+    for (const ModelRecord& record : records) {
       file += fmt::format("{}|{}|{}|{}\n", record.label, spell(record.values.k), text_of(record.values.a, ""),
                           record.bad_b ? "x" : text_of(record.values.b, ""));
     }

@@ -2,6 +2,9 @@
 
 #include <array>
 #include <boost/locale/encoding_utf.hpp>
+#include <clocale>
+#include <regex>
+#include <tuple>
 
 #include "runtime/value/text.hpp"
 
@@ -16,6 +19,10 @@ constexpr std::uintptr_t logon_seconds = 10;
 std::string read_back(std::u16string_view buffer) { return narrow(buffer.substr(0, buffer.find(u'\0'))); }
 
 }  // namespace
+
+bool has_attribute(const std::string& connection_string, const std::string& pattern) {
+  return std::regex_search(connection_string, std::regex("(^|;)\\s*(" + pattern + ")", std::regex::icase));
+}
 
 SQLPOINTER as_pointer(std::uintptr_t number) {
   return reinterpret_cast<SQLPOINTER>(number);  // NOLINT(performance-no-int-to-ptr): how ODBC passes integers
@@ -62,15 +69,30 @@ SQLRETURN Handle::check(SQLRETURN status, const Dialect* dialect) const {
       lacks_driver ? "`odbcinst -q -d` lists the installed drivers, and `odbcinst -q -s` the data sources" : "");
 }
 
+// The driver manager and drivers without wide calls take the encoding of narrow text from the locale.
 Environment::Environment() : Handle(SQL_HANDLE_ENV, SQL_NULL_HANDLE) {
+  std::ignore = std::setlocale(LC_CTYPE, "C.UTF-8");  // NOLINT(concurrency-mt-unsafe): no other thread runs yet
   check(SQLSetEnvAttr(get(), SQL_ATTR_ODBC_VERSION, as_pointer(SQL_OV_ODBC3), 0));
 }
 
 Connection::Connection(const Environment& environment, const std::string& connection_string)
     : Handle(SQL_HANDLE_DBC, environment.get()) {
   SQLSetConnectAttrW(get(), SQL_ATTR_LOGIN_TIMEOUT, as_pointer(logon_seconds), 0);
-  std::u16string text = widen(connection_string);
-  check(SQLDriverConnectW(get(), nullptr, wide(text), SQL_NTS, nullptr, 0, nullptr, SQL_DRIVER_NOPROMPT));
+  // Whatever the locale, the driver manager would cut each character of a file's name to a byte for SQLite's driver.
+  if (std::string bytes = connection_string; has_attribute(bytes, "driver\\s*=[^;]*sqlite")) {
+    check(SQLDriverConnect(get(), nullptr, reinterpret_cast<SQLCHAR*>(bytes.data()), SQL_NTS, nullptr, 0, nullptr,
+                           SQL_DRIVER_NOPROMPT));
+  } else {
+    std::u16string text = widen(connection_string);
+    check(SQLDriverConnectW(get(), nullptr, wide(text), SQL_NTS, nullptr, 0, nullptr, SQL_DRIVER_NOPROMPT));
+  }
+  // It does the same to SQL with a character that takes two wide ones, for any driver that has only narrow calls.
+  std::u16string sent = u"SELECT '\U0001F600'";
+  std::u16string echoed(64, u'\0');
+  SQLINTEGER length = 0;
+  const SQLRETURN status =
+      SQLNativeSqlW(get(), wide(sent), SQL_NTS, wide(echoed), static_cast<SQLINTEGER>(echoed.size()), &length);
+  is_wide_ = !SQL_SUCCEEDED(status) || echoed.find(u"\U0001F600") != std::u16string::npos;
 }
 
 Connection::~Connection() { SQLDisconnect(get()); }

@@ -17,6 +17,9 @@ std::u16string widen(std::string_view utf8);
 std::string narrow(std::u16string_view utf16);
 inline SQLWCHAR* wide(std::u16string& text) { return reinterpret_cast<SQLWCHAR*>(text.data()); }
 
+// Whether one begins with a match for the regular expression.
+bool has_attribute(const std::string& connection_string, const std::string& pattern);
+
 SQLPOINTER as_pointer(std::uintptr_t number);
 
 class Handle {
@@ -50,6 +53,11 @@ class Connection : public Handle {
 
   std::string info(SQLUSMALLINT what) const;
   SQLUSMALLINT small_info(SQLUSMALLINT what) const;
+  // Otherwise the driver has only narrow calls, and text goes to and from it as UTF-8.
+  bool is_wide() const { return is_wide_; }
+
+ private:
+  bool is_wide_ = true;
 };
 
 }  // namespace mload::odbc

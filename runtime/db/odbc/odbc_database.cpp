@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
-#include <regex>
 #include <unordered_map>
 
 #include "runtime/db/odbc/mariadb_dialect.hpp"
@@ -25,10 +24,6 @@ constexpr std::size_t most_rows = 128;
 constexpr std::size_t most_parameters = 2000;
 constexpr std::size_t most_text = 1 << 20;
 
-bool has_attribute(const std::string& connection_string, const std::string& pattern) {
-  return std::regex_search(connection_string, std::regex("(^|;)\\s*(" + pattern + ")", std::regex::icase));
-}
-
 std::string attribute_value(const std::string& text) {
   if (text.find_first_of(";{}= ") == std::string::npos) return text;
   return "{" + boost::replace_all_copy(text, "}", "}}") + "}";
@@ -36,7 +31,7 @@ std::string attribute_value(const std::string& text) {
 
 std::unique_ptr<odbc::Connection> connect(const odbc::Environment& environment, const std::string& attributes,
                                           const Credentials& credentials) {
-  if (credentials.user.empty() || has_attribute(attributes, "(uid|user|username)\\s*=")) {
+  if (credentials.user.empty() || odbc::has_attribute(attributes, "(uid|user|username)\\s*=")) {
     return std::make_unique<odbc::Connection>(environment, attributes);
   }
   const auto log_on = [&](const std::string& user) {
@@ -75,7 +70,7 @@ class OdbcDatabase final : public Database {
   OdbcDatabase(const std::string& attributes, const Credentials& credentials)
       : connection_(connect(environment_, attributes, credentials)) {
     const std::string product =
-        has_attribute(attributes, "mloaddialect\\s*=\\s*standard") ? "" : connection_->info(SQL_DBMS_NAME);
+        odbc::has_attribute(attributes, "mloaddialect\\s*=\\s*standard") ? "" : connection_->info(SQL_DBMS_NAME);
     if (product == "PostgreSQL") {
       set_dialect(make_postgres_dialect(*this, false));
     } else if (product == "SQLite") {

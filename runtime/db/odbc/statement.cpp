@@ -9,12 +9,11 @@
 namespace mload::odbc {
 
 Statement::Statement(const Connection& connection, const Dialect& dialect)
-    : Handle(SQL_HANDLE_STMT, connection.get()), dialect_(dialect) {}
+    : Handle(SQL_HANDLE_STMT, connection.get()), dialect_(dialect), is_wide_(connection.is_wide()) {}
 
-// SQLite's driver takes only UTF-8, and the driver manager would cut wide characters to a byte for it.
 template <typename Narrow, typename Wide>
 void Statement::send(std::string sql, Narrow narrow_call, Wide wide_call) {
-  if (dialect_.product() == Product::sqlite) {
+  if (!is_wide_) {
     check(narrow_call(get(), reinterpret_cast<SQLCHAR*>(sql.data()), SQL_NTS));
   } else {
     std::u16string text = widen(sql);
@@ -66,7 +65,7 @@ void Statement::bind(SQLUSMALLINT number, const Value& value, const Type& type) 
     append_canonical(scratch_, value,
                      type.zoned && product == Product::mariadb ? Type::clock(type.kind, type.scale) : type);
     text = arena_.copy(scratch_);
-  } else if (!value.known_plain() && !is_plain(text)) {
+  } else if (is_wide_ && !value.known_plain() && !is_plain(text)) {
     const std::u16string units = widen(text);
     const std::string_view bytes(reinterpret_cast<const char*>(units.data()), units.size() * 2);
     return bind_bytes(number, SQL_C_WCHAR, SQL_WVARCHAR, arena_.copy(bytes, alignof(char16_t)));
@@ -104,9 +103,9 @@ bool Statement::read(std::span<const Type> types, const RowSink& sink) {
 
 // A long value arrives in parts, each but the last filling the buffer up to its terminator.
 Value Statement::read_value(SQLUSMALLINT column, const Type& type) {
-  const auto c_type = static_cast<SQLSMALLINT>(type.is_bytes()  ? SQL_C_BINARY
-                                               : type.is_text() ? SQL_C_WCHAR
-                                                                : SQL_C_CHAR);
+  const auto c_type = static_cast<SQLSMALLINT>(type.is_bytes()              ? SQL_C_BINARY
+                                               : type.is_text() && is_wide_ ? SQL_C_WCHAR
+                                                                            : SQL_C_CHAR);
   const std::size_t terminator = c_type == SQL_C_BINARY ? 0 : c_type == SQL_C_WCHAR ? 2 : 1;
   scratch_.clear();
   for (std::size_t room = 512;; room *= 4) {

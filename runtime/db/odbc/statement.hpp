@@ -36,6 +36,7 @@ class Statement : public Handle {
   Value read_value(SQLUSMALLINT column, const Type& type);
 
   const Dialect& dialect_;
+  bool is_wide_;
   Arena arena_{0};
   std::vector<SQLLEN> lengths_;
   std::vector<std::uint64_t> numbers_;
