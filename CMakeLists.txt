@@ -44,9 +44,8 @@ function(add_layer name)
 endfunction()
 
 add_layer(runtime)
-target_link_libraries(runtime PRIVATE SQLite::SQLite3 PostgreSQL::PostgreSQL ODBC::ODBC PkgConfig::codecs
-                      Threads::Threads)
-
+target_link_libraries(runtime PRIVATE SQLite::SQLite3 ODBC::ODBC PkgConfig::codecs Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(runtime SYSTEM PRIVATE ${PostgreSQL_INCLUDE_DIRS})
 target_compile_options(runtime PRIVATE -ftree-vectorize)
 
 add_layer(grammar <variant> <boost/spirit/home/x3/core.hpp> <boost/spirit/home/x3/nonterminal/rule.hpp>

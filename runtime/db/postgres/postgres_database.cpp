@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <libpq-fe.h>
 
 #include <array>
 #include <cstdlib>
 #include <unordered_map>
 #include <utility>
 
+#include "runtime/db/postgres/libpq.hpp"
 #include "runtime/db/postgres/postgres_dialect.hpp"
 #include "runtime/db/postgres/wire_format.hpp"
 #include "runtime/db/row_sql.hpp"
@@ -21,15 +21,6 @@ namespace {
 using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
 constexpr std::size_t copy_piece_size = 32 << 10;
-
-bool names_a_user(const std::string& url) {
-  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(PQconninfoParse(url.c_str(), nullptr),
-                                                                             PQconninfoFree);
-  for (const PQconninfoOption* option = options.get(); option != nullptr && option->keyword != nullptr; ++option) {
-    if (std::string_view(option->keyword) == "user") return option->val != nullptr;
-  }
-  return false;
-}
 
 // How the rows of one statement are passed: one row as plain parameters, or several as one array for each slot.
 class Parameters {
@@ -71,7 +62,7 @@ class Parameters {
   std::string source_;
 };
 
-class PostgresDatabase final : public Database {
+class PostgresDatabase final : public Database, private Libpq {
  public:
   PostgresDatabase(const std::string& url, const Credentials& credentials) {
     const bool logs_on = !credentials.user.empty() && !names_a_user(url);
@@ -164,6 +155,15 @@ class PostgresDatabase final : public Database {
  private:
   PGconn* connection() const { return connection_.get(); }
 
+  bool names_a_user(const std::string& url) const {
+    const std::unique_ptr<PQconninfoOption, decltype(&::PQconninfoFree)> options(PQconninfoParse(url.c_str(), nullptr),
+                                                                                 PQconninfoFree);
+    for (const PQconninfoOption* option = options.get(); option != nullptr && option->keyword != nullptr; ++option) {
+      if (std::string_view(option->keyword) == "user") return option->val != nullptr;
+    }
+    return false;
+  }
+
   std::string connection_message() const {
     std::string message = PQerrorMessage(connection());
     return std::string(strip(message, "\n", false, true));
@@ -227,7 +227,7 @@ class PostgresDatabase final : public Database {
 
   std::uint64_t finish() {
     std::uint64_t changed = 0;
-    drain([&changed](PGresult* result) { changed = std::strtoull(PQcmdTuples(result), nullptr, 10); });
+    drain([&](PGresult* result) { changed = std::strtoull(PQcmdTuples(result), nullptr, 10); });
     return changed;
   }
 
@@ -286,7 +286,7 @@ class PostgresDatabase final : public Database {
     }
   }
 
-  std::unique_ptr<PGconn, decltype(&PQfinish)> connection_{nullptr, PQfinish};
+  std::unique_ptr<PGconn, decltype(&::PQfinish)> connection_{nullptr, PQfinish};
   std::unordered_map<std::string, std::string> prepared_;
   std::size_t statements_prepared_ = 0;
   Arena arena_;
