@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "grammar/lexis.hpp"
 #include "grammar/parse.hpp"
 #include "interp/bind/table_rules.hpp"
 #include "runtime/db/dialect.hpp"
@@ -42,9 +43,17 @@ std::optional<Table> Catalog::find(const TableName& name) const {
 
 Table Catalog::require(const ast::TableName& name) const {
   if (std::optional<Table> table = find(resolve(name))) return std::move(*table);
+  require_not_system_view(name);
   const bool elsewhere = name.database.text.empty() && !default_database_.empty();
   throw BindError(Mistake::unknown_table, name.span, fmt::format("Object '{}' does not exist.", name.text()),
                   elsewhere ? fmt::format("it was sought in the default database, {}", default_database_) : "");
+}
+
+// On Teradata it would exist, so a job must not go on as after a missing table.
+void Catalog::require_not_system_view(const ast::TableName& name) const {
+  if (!grammar::is_among(to_upper(name.database.text), "DBC|SYS_CALENDAR") || find(resolve(name))) return;
+  throw BindError(Mistake::unsupported, name.span, fmt::format("Teradata's own table {} is not provided", name.text()),
+                  "create a table or view of that name");
 }
 
 Table Catalog::require_target(const ast::TableName& name) const {
@@ -83,6 +92,11 @@ Table Catalog::require_target(const ast::TableName& name) const {
 void Catalog::assume(const TableName& name, std::optional<Table> table) {
   if (table) table->name = name;
   assumed_[key(name)] = std::move(table);
+}
+
+void Catalog::restore(Assumptions assumptions) {
+  default_database_ = std::move(assumptions.default_database);
+  assumed_ = std::move(assumptions.tables);
 }
 
 void Catalog::forget(const TableName& name) { assumed_.erase(key(name)); }

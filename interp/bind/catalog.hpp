@@ -22,11 +22,16 @@ struct ViewDefinition {
 // Says which table a script's name means, and describes it with its Teradata rules.
 class Catalog {
  public:
+  // All that a script changes here.
+  struct Assumptions {
+    std::string default_database;
+    std::map<std::string, std::optional<Table>> tables;
+  };
+
   Catalog(const Site& site, const Settings& settings) : site_(site), settings_(settings) {}
 
   // Without one, only assumed tables exist.
   void use(Database* database) { database_ = database; }
-  bool has_database() const { return database_ != nullptr; }
   const std::string& default_database() const { return default_database_; }
   void set_default_database(std::string name) { default_database_ = std::move(name); }
 
@@ -37,13 +42,18 @@ class Catalog {
   // Throws BindError.
   Table require(const ast::TableName& name) const;
 
-  // The same for a table to be changed: a view that shows all of one table stands for that table.
+  // Throws BindError for one of Teradata's own tables, such as DBC.Tables, unless the site has made one of that name.
+  void require_not_system_view(const ast::TableName& name) const;
+
+  // require() for a table to be changed: a view that shows all of one table stands for that table.
   Table require_target(const ast::TableName& name) const;
 
   // Takes the table to be so, or not to exist, whatever the database says. For a run that changes nothing, and for
   // volatile tables, which belong to no database.
   void assume(const TableName& name, std::optional<Table> table);
   void forget(const TableName& name);
+  Assumptions assumptions() const { return {default_database_, assumed_}; }
+  void restore(Assumptions assumptions);
   bool is_volatile(const ast::TableName& name) const;
   // The name of a volatile table.
   static TableName volatile_name(const std::string& name) { return {"", name, name}; }

@@ -192,17 +192,19 @@ ExprPtr ExpressionBinder::compare(std::string_view op, const ExprPtr& left, cons
   return comparison(op, spelt(left, right->type), spelt(right, left->type), settings_);
 }
 
+const Function& require_function(const ast::Expr& call) {
+  if (const Function* function = find_function(call.text)) return *function;
+  const auto names = function_names();
+  throw BindError::unknown(Mistake::unsupported, call.path.empty() ? call.span : call.path.front().span,
+                           fmt::format("the function {} is not supported", call.text), call.text,
+                           {names.begin(), names.end()});
+}
+
 ExprPtr ExpressionBinder::bind_call(const ast::Expr& expr) {
-  const Function* function = find_function(expr.text);
-  if (function == nullptr) {
-    const auto names = function_names();
-    throw BindError::unknown(Mistake::unsupported, expr.path.empty() ? expr.span : expr.path.front().span,
-                             fmt::format("the function {} is not supported", expr.text), expr.text,
-                             {names.begin(), names.end()});
-  }
+  const Function& function = require_function(expr);
   Exprs arguments;
   for (const ast::Expr& argument : expr.arguments) arguments.push_back(bind(argument));
-  return call_function(*function, arguments, settings_);
+  return call_function(function, arguments, settings_);
 }
 
 ExprPtr ExpressionBinder::bind_cast(const ast::Expr& expr) {

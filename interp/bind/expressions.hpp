@@ -4,6 +4,7 @@
 #include "interp/script_text.hpp"
 #include "runtime/record/charset.hpp"
 #include "runtime/value/expression.hpp"
+#include "runtime/value/functions.hpp"
 #include "runtime/value/settings.hpp"
 
 namespace mload {
@@ -48,6 +49,9 @@ class ExpressionBinder {
 
   const Settings& settings_;
 };
+
+// Throws BindError for a function that mload lacks.
+const Function& require_function(const ast::Expr& call);
 
 bool is_aggregate(const ast::Expr& expr);
 // ANY (...), SOME (...) or ALL (...)

@@ -8,7 +8,6 @@
 #include "interp/lint/formats.hpp"
 #include "interp/lint/shell_text.hpp"
 #include "interp/listing/output.hpp"
-#include "interp/sql/session.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -51,12 +50,10 @@ void replace_file(const fs::path& given, const std::string& text) {
   fs::rename(draft, path);
 }
 
-std::vector<lint::Finding> check_file(const std::string& path, const Session& session, const LintOptions& options) {
-  const auto check = [&](const auto& file) {
-    return lint::check(file, session.site, session.catalog, options.reads_data).findings;
-  };
+std::vector<lint::Finding> check_file(const std::string& path, lint::Linter& linter, const LintOptions& options) {
+  const auto check = [&](const auto& file) { return linter.check(file, options.reads_data).findings; };
   std::string bytes = read_script(path);
-  const auto file = ScriptFile::decode(path == "-" ? "<stdin>" : path, bytes, session.site.script_encoding);
+  const auto file = ScriptFile::decode(path == "-" ? "<stdin>" : path, bytes, linter.site().script_encoding);
   std::vector<lint::Finding> findings = check(file);
   const std::string fixed = options.fixes ? lint::with_fixes(*file, findings) : file->text();
   if (fixed == file->text()) return findings;
@@ -74,18 +71,13 @@ std::string explain(const std::string& code) {
   return lint::explanation(*rule);
 }
 
-int lint_files(Session& session, const LintOptions& options, const Channel& out) {
-  if (!session.site.database_url.empty()) session.connect(nullptr);
-  for (const std::string& path : options.ddl_files) {
-    Catalog& tables = session.catalog;
-    const std::string default_database = tables.default_database();
-    lint::analyse(ScriptFile::decode(path, read_script(path), session.site.script_encoding), session.site, tables);
-    tables.set_default_database(default_database);
-  }
+int lint_files(lint::Linter& linter, const LintOptions& options, const Channel& out) {
+  for (const std::string& path : options.ddl_files)
+    linter.learn_tables(ScriptFile::decode(path, read_script(path), linter.site().script_encoding));
   std::vector<std::vector<lint::Finding>> scripts;
   std::vector<lint::Finding> all;
   for (const std::string& path : find_files(options.paths)) {
-    const auto& findings = scripts.emplace_back(check_file(path, session, options));
+    const auto& findings = scripts.emplace_back(check_file(path, linter, options));
     all.insert(all.end(), findings.begin(), findings.end());
   }
   if (scripts.empty())
@@ -102,9 +94,8 @@ int lint_files(Session& session, const LintOptions& options, const Channel& out)
 int run_lint_command(Site site, const LintOptions& options) try {
   const Channel out("*", site.listing_encoding, lint_misuse);
   if (!options.explained.empty()) return out.write(explain(options.explained)), 0;
-  site.dry_run = true;
-  Session session(std::move(site));
-  return lint_files(session, options, out);
+  lint::Linter linter(std::move(site));
+  return lint_files(linter, options, out);
 } catch (const std::exception& error) {
   const auto* known = dynamic_cast<const JobError*>(&error);
   Channel::standard_error().line(error_text(known != nullptr ? *known : JobError(error.what())));

@@ -5,10 +5,12 @@
 #include <fmt/format.h>
 #include "grammar/lexis.hpp"
 #include "grammar/parse.hpp"
-#include "interp/bind/table_rules.hpp"
+#include "interp/lint/sql_gaps.hpp"
 #include "interp/script/preview.hpp"
 #include "interp/script/script_reader.hpp"
 #include "interp/script/variables.hpp"
+#include "interp/sql/execution.hpp"
+#include "runtime/db/dialect.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload::lint {
@@ -17,10 +19,27 @@ namespace {
 constexpr std::size_t most_run_files = 1000;
 constexpr std::string_view declaring_commands = "BEGIN|END|LAYOUT|FIELD|FILLER|TABLE|DML|IMPORT|PAUSE";
 
+// The table or view whose definition a statement gives or changes, if any.
+const ast::TableName* made_by(const ast::Sql& statement) {
+  if (const auto* create = std::get_if<ast::CreateTable>(&statement)) return &create->table;
+  if (const auto* view = std::get_if<ast::CreateView>(&statement)) return &view->view;
+  if (const auto* alter = std::get_if<ast::AlterTable>(&statement)) return &alter->table;
+  const auto* rename = std::get_if<ast::Rename>(&statement);
+  return rename == nullptr ? nullptr : &rename->to;
+}
+
 class Analyser {
  public:
-  Analyser(Analysis& analysis, Catalog& tables, const std::set<std::string>& outside)
-      : analysis_(analysis), tables_(tables), settings_(analysis.site.settings), outside_(outside) {}
+  Analyser(Analysis& analysis, Session& session, bool knows_all_tables, const std::set<std::string>& outside)
+      : analysis_(analysis),
+        session_(session),
+        tables_(session.catalog),
+        settings_(session.settings),
+        outside_(outside),
+        knows_all_tables_(knows_all_tables) {
+    settings_ = session.site.settings;
+    session.read_clock();
+  }
 
   void run() {
     reader_.enter(analysis_.file);
@@ -56,7 +75,7 @@ class Analyser {
       return guess.file == error.place.file && guess.span.begin < error.place.span.end &&
              error.place.span.begin < guess.span.end;
     });
-    const bool is_unknown_table = mistake == Mistake::unknown_table && (!tables_.has_database() || tables_changed_);
+    const bool is_unknown_table = mistake == Mistake::unknown_table && !knows_all_tables_;
     if (!is_guessed && !is_unknown_table && !(depends_on_others && lacks_declarations_))
       analysis_.errors.push_back(error);
   }
@@ -131,7 +150,7 @@ class Analyser {
     analysis_.is_whole &= !may_be_anything;
     lacks_declarations_ |= cut.piece.head.empty() || cut.is("RUN") || declarations_.in_task() ||
                            grammar::is_among(cut.piece.head, declaring_commands);
-    tables_changed_ |= !cut.piece.is_command;
+    knows_all_tables_ &= cut.piece.is_command && !cut.is("RUN");
     if (cut.is("SET")) variables_.set({variable_set_by(*cut.file, cut.piece)}, {});
   }
 
@@ -175,23 +194,53 @@ class Analyser {
 
   void follow(const ast::Sql& statement, const Cut& /*cut*/, const Declarations::Origin& origin) {
     if (declarations_.in_task()) return declarations_.declare(statement, origin);
-    if (const auto* query = std::get_if<ast::Query>(&statement))
-      throw BindError(Mistake::unsupported, query->span, "a job cannot SELECT", "run the query with `mload sql`");
-    if (const auto* database = std::get_if<ast::Database>(&statement))
-      tables_.set_default_database(database->name.text);
-    if (const auto* view = std::get_if<ast::CreateView>(&statement)) lose(view->view);
-    if (const auto* alter = std::get_if<ast::AlterTable>(&statement)) lose(alter->table);
-    if (const auto* rename = std::get_if<ast::Rename>(&statement)) lose(rename->to);
-    const auto* create = std::get_if<ast::CreateTable>(&statement);
-    if (create == nullptr) return;
-    if (create->like || create->query) return lose(create->table);
-    const TableName name = tables_.resolve(create->table);
-    tables_.assume(name, define_table(normalise(*create, settings_), name, settings_));
+    find_gaps(statement, tables_, [&](const BindError& error) { report({origin->place(error.span()), error}); });
+    try {
+      origin->locate([&] { execute(statement, origin->text(), session_); });
+      if (branches_.depth() > 0) doubt(statement);
+      return;
+    } catch (const ScriptError& error) {
+      if (is_worth_reporting(error, statement, *origin)) report(error);
+    } catch (const DatabaseError& error) {
+      if (!is_tolerated(error.fault())) throw;
+      if (error.fault() == Fault::table_exists && branches_.depth() == 0) return;  // the job goes on with the old one
+    }
+    if (const ast::TableName* table = made_by(statement)) lose(*table);
+  }
+
+  // A statement within IF may not run, except that a table that is created there is taken to exist either way.
+  void doubt(const ast::Sql& statement) {
+    if (std::holds_alternative<ast::CreateTable>(statement)) return;
+    if (const ast::TableName* table = made_by(statement)) lose(*table);
+    knows_all_tables_ &= !std::holds_alternative<ast::Drop>(statement);
+  }
+
+  // Scripts clean up tables that may not exist, and read error tables that may not.
+  bool is_worth_reporting(const ScriptError& error, const ast::Sql& statement, const Written& origin) const {
+    if (error.mistake != Mistake::unknown_table) return error.mistake == Mistake::unsupported || !has_guess(origin);
+    return analysis_.tasks.empty() && !has_guess(origin) &&
+           (std::holds_alternative<ast::Insert>(statement) || std::holds_alternative<ast::Update>(statement) ||
+            std::holds_alternative<ast::Merge>(statement));
   }
 
   void lose(const ast::TableName& table) {
     tables_.assume(tables_.resolve(table), std::nullopt);
-    tables_changed_ = true;
+    knows_all_tables_ = false;
+  }
+
+  std::vector<TableName> tables_in_the_way(const LoadPlan& plan, bool has_acquisition) const {
+    std::vector<TableName> names;
+    Dialect& dialect = session_.database().dialect();
+    const auto check = [&](const TableName& name) {
+      const std::optional<Table> found = tables_.find(name);
+      if (found && (!found->find("SourceSeq") || (dialect.describe(name) && !dialect.is_empty(*found))))
+        names.push_back(name);
+    };
+    for (const Target& target : plan.targets) {
+      if (has_acquisition) check(target.acquisition_errors);
+      check(target.application_errors);
+    }
+    return names;
   }
 
   void bind(TaskDeclaration task) {
@@ -212,12 +261,15 @@ class Analyser {
     };
     LoadPlan plan = bind_task(task, {analysis_.site, settings_, tables_, variable, note});
     is_bound &= plan.imports.size() == task.imports.size();
-    analysis_.tasks.push_back({std::move(task), std::move(plan), is_bound, analysis_.steps.size()});
+    std::vector<TableName> in_the_way = tables_in_the_way(plan, !task.begin.tree.deletes);
+    analysis_.tasks.push_back(
+        {std::move(task), std::move(plan), is_bound, analysis_.steps.size(), std::move(in_the_way)});
   }
 
   Analysis& analysis_;
+  Session& session_;
   Catalog& tables_;
-  Settings settings_;
+  Settings& settings_;
   const std::set<std::string>& outside_;
   ScriptReader reader_;
   Branches branches_;
@@ -226,20 +278,21 @@ class Analyser {
   std::vector<Declarations> before_branches_;
   std::vector<Place> guesses_;
   bool lacks_declarations_ = false;
-  bool tables_changed_ = false;
+  bool knows_all_tables_;
   std::size_t files_run_ = 0;
 };
 
 }  // namespace
 
-Analysis analyse(const std::shared_ptr<const ScriptFile>& file, const Site& site, Catalog& tables,
+Analysis analyse(const std::shared_ptr<const ScriptFile>& file, Session& session, bool knows_all_tables,
                  const std::set<std::string>& outside) {
-  Analysis analysis{site, file};
-  Analyser(analysis, tables, outside).run();
+  Analysis analysis{session.site, file};
+  Analyser(analysis, session, knows_all_tables, outside).run();
   const auto is_set = [](const Step& step) { return step.command<ast::Set>() != nullptr; };
   try {
     // A preview hides the SETs that a password comes from.
-    if (!analysis.errors.empty() || std::ranges::any_of(analysis.steps, is_set)) Preview().read(file, site, true);
+    if (!analysis.errors.empty() || std::ranges::any_of(analysis.steps, is_set))
+      Preview().read(file, session.site, true);
   } catch (const JobError&) {  // NOLINT(bugprone-empty-catch): the analysis has it too
   }
   return analysis;

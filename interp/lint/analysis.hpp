@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "interp/bind/task.hpp"
+#include "interp/sql/session.hpp"
 
 // All that can be known of a script without running it, gathered by the interpreter's own parser and binder.
 namespace mload::lint {
@@ -28,9 +29,10 @@ struct Step {
 
 struct Task {
   TaskDeclaration declared;
-  LoadPlan plan;        // a target whose definition is unknown has no columns
-  bool is_bound;        // every import and statement is in the plan
-  std::size_t ends_at;  // the number of steps so far
+  LoadPlan plan;                             // a target whose definition is unknown has no columns
+  bool is_bound;                             // every import and statement is in the plan
+  std::size_t ends_at;                       // the number of steps so far
+  std::vector<TableName> tables_in_the_way;  // error tables that exist, and cannot be used
 };
 
 struct Analysis {
@@ -39,12 +41,14 @@ struct Analysis {
   std::vector<Step> steps;
   std::vector<Task> tasks;
   std::vector<ScriptError> errors;
-  bool is_whole = true;  // no statement or file was beyond reading
+  bool is_whole = true;                   // no statement or file was beyond reading
+  std::optional<Span> template_variable;  // the first ${NAME} of a file that is no shell script
+  std::string log_table_user;             // another script with the same log table
 };
 
-// `tables` holds the definitions known beforehand, and gains the script's. `outside` names, in upper case, the
-// variables that get their values from outside the script.
-Analysis analyse(const std::shared_ptr<const ScriptFile>& file, const Site& site, Catalog& tables,
+// The session must be rehearsing. Its catalogue holds the definitions known beforehand, and gains the script's.
+// `outside` names, in upper case, the variables that get their values from outside the script.
+Analysis analyse(const std::shared_ptr<const ScriptFile>& file, Session& session, bool knows_all_tables,
                  const std::set<std::string>& outside = {});
 
 }  // namespace mload::lint

@@ -29,16 +29,46 @@ auto order_of(const Finding& finding) {
 
 }  // namespace
 
-Report check(const std::shared_ptr<const ScriptFile>& file, const Site& site, const Catalog& tables, bool reads_data) {
+// Without a database, SQL is translated for an empty SQLite one.
+Linter::Linter(Site site) : session_(std::move(site)), has_database_(!session_.site.database_url.empty()) {
+  session_.site.dry_run = true;
+  if (!has_database_) session_.site.database_url = "sqlite::memory:";
+  session_.connect(nullptr);
+  session_.database().rehearse([](const std::string&) {});
+}
+
+void Linter::learn_tables(const std::shared_ptr<const ScriptFile>& file) {
+  const std::string default_database = session_.catalog.default_database();
+  analyse(file, session_, has_database_);
+  session_.catalog.set_default_database(default_database);
+}
+
+// Only a name with its database is surely one table, whichever user runs the script.
+void Linter::note_log_table(Analysis& analysis) {
+  for (const Step& step : analysis.steps) {
+    const auto* logtable = step.command<ast::Logtable>();
+    if (logtable == nullptr) continue;
+    if (logtable->table.database.text.empty() || step.origin->substituted.is_changed()) return;
+    const std::string& user =
+        log_table_users_.try_emplace(to_upper(logtable->table.text()), analysis.file->name()).first->second;
+    if (user != analysis.file->name()) analysis.log_table_user = user;
+    return;
+  }
+}
+
+Report Linter::check(const std::shared_ptr<const ScriptFile>& file, bool reads_data) {
   Report report;
   for (const Embedded& script : find_scripts(file->name(), file->text())) {
     const auto read =
         script.text == file->text() ? file : std::make_shared<const ScriptFile>(file->name(), script.text);
-    Catalog own_tables = tables;
-    const Analysis& analysis = report.analyses.emplace_back(analyse(read, site, own_tables, script.variables));
+    const Catalog::Assumptions tables = session_.catalog.assumptions();
+    Analysis& analysis = report.analyses.emplace_back(analyse(read, session_, has_database_, script.variables));
+    session_.catalog.restore(tables);
+    analysis.template_variable = script.first_unexpanded;
+    note_log_table(analysis);
     for (const Rule& rule : rules()) {
       const auto names_it = [&rule](const std::string& code) { return same_name(code, rule.code); };
-      if ((rule.reads_data && !reads_data) || std::ranges::any_of(site.silenced_rules, names_it)) continue;
+      if ((rule.reads_data && !reads_data) || std::ranges::any_of(site().silenced_rules, names_it)) continue;
       rule.check(analysis, [&](Remark remark) { report.findings.push_back({std::move(remark), &rule}); });
     }
   }

@@ -27,8 +27,8 @@ std::string_view name_of(Level level) {
 const std::vector<Rule>& rules() {
   static const std::vector<Rule> all = [] {
     std::vector<Rule> joined;
-    for (const auto& group :
-         {structure_rules(), meaning_rules(), hazard_rules(), advice_rules(), table_rules(), data_rules()})
+    for (const auto& group : {structure_rules(), meaning_rules(), hazard_rules(), advice_rules(), helper_rules(),
+                              table_rules(), data_rules()})
       joined.insert(joined.end(), group.begin(), group.end());
     std::ranges::sort(joined, {}, [](const Rule& rule) { return std::pair(rule.code.size(), rule.code); });
     return joined;
@@ -43,8 +43,10 @@ std::string explanation(const Rule& rule) {
       lines.insert(at + 1, 13, ' ');
     return lines;
   };
-  return fmt::format("### {}: {} ({})\n\n{}\n\n    flagged: {}\n    clean:   {}\n", rule.code, rule.title,
-                     name_of(rule.level), rule.reason, shown(rule.example.flagged), shown(rule.example.clean));
+  return fmt::format("### {}: {} ({})\n\n{}{}\n\n    flagged: {}\n    clean:   {}\n", rule.code, rule.title,
+                     name_of(rule.level), rule.reason,
+                     rule.example.options.empty() ? "" : fmt::format(" The example takes `{}`.", rule.example.options),
+                     shown(rule.example.flagged), shown(rule.example.clean));
 }
 
 Place place_of(const Statement& statement, const Task& task) {

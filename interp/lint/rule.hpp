@@ -33,6 +33,7 @@ struct Example {
   std::string_view piece;
   std::string_view flagged;
   std::string_view clean = piece;
+  std::string_view options = {};  // of the command line
 };
 
 struct Rule {
@@ -51,6 +52,7 @@ std::vector<Rule> structure_rules();
 std::vector<Rule> meaning_rules();
 std::vector<Rule> hazard_rules();
 std::vector<Rule> advice_rules();
+std::vector<Rule> helper_rules();
 std::vector<Rule> table_rules();
 std::vector<Rule> data_rules();
 

@@ -123,16 +123,6 @@ void check_deletes(const Analysis& analysis, const Flag& flag) {
   }
 }
 
-void check_log_table(const Analysis& analysis, const Flag& flag) {
-  std::string log;
-  for (const Step& step : analysis.steps) {
-    if (const auto* logtable = step.command<ast::Logtable>()) log = logtable->table.text();
-    if (const auto* drop = step.sql<ast::Drop>(); drop != nullptr && same_name(drop->table.text(), log))
-      flag({step.origin->place(drop->table.span), "the job drops its own log table",
-            "mload drops it when the job ends"});
-  }
-}
-
 void check_exit_code(const ast::Logoff& logoff, const Written& origin, const Flag& flag) {
   const std::string& code = logoff.code.text;
   const bool is_large = logoff.code && logoff.code.kind == ast::Expr::Kind::number &&
@@ -160,6 +150,31 @@ void check_punctuation(const Analysis& analysis, const Flag& flag) {
     const auto at = [&step](std::uint32_t offset) { return Place{step.origin->file, {offset, offset}}; };
     if (piece.is_command && !piece.has_dot) flag({at(piece.body.begin), "this command has no dot", "", ".", true});
     if (!piece.has_semicolon) flag({at(piece.body.end), "this statement has no semicolon", "", ";", true});
+  }
+}
+
+void check_template(const Analysis& analysis, const Flag& flag) {
+  if (analysis.template_variable)
+    flag({{analysis.file, *analysis.template_variable},
+          "this file is checked as a template",
+          "mload does not replace ${...} when it runs a script"});
+}
+
+void check_error_limit(const ast::Begin& begin, const Written& origin, const Flag& flag) {
+  if (!begin.deletes && !begin.error_limit)
+    flag({origin.place(), "without ERRLIMIT, the task ends well even if every record is bad"});
+}
+
+void check_table_layout(const Task& task, const Flag& flag) {
+  for (std::size_t i = 0; i < task.plan.imports.size(); ++i) {
+    const RecordFormat& format = task.plan.imports[i].format;
+    if (format.charset.family != Charset::Family::utf8 || format.charset.is_default || format.framing != Framing::text)
+      continue;
+    for (const auto& [member, origin] : task.declared.imports[i].layout->members) {
+      if (std::holds_alternative<ast::TableFields>(member))
+        flag({origin->place(), "with -c UTF8, TABLE gives each character of a column two or three bytes",
+              "if the file has one for each, list the fields"});
+    }
   }
 }
 
@@ -205,18 +220,21 @@ std::vector<Rule> hazard_rules() {
        {".DML LABEL add_shop;", ".DML LABEL add_shop;\nUPDATE shops SET name = :name WHERE id = :id;",
         ".DML LABEL add_shop DO INSERT FOR ROWS;\nUPDATE shops SET name = :name WHERE id = :id;"},
        each_task(check_lone_pair)},
-      {"L21",
-       warning,
-       "Dropping the log table",
-       "Without its log table, a job cannot go on or restart.",
-       {".BEGIN", "DROP TABLE shop_log;\n.BEGIN"},
-       check_log_table},
       {"L29",
        warning,
        "Records skipped unseen",
        "NOSTOP alone counts malformed records, but does not keep them.",
        {"'|'", "'|' NOSTOP", "'|' DISPLAY ERRORS NOSTOP"},
        each_command<ast::Import>(check_nostop)},
+      {"L32",
+       warning,
+       "TABLE in a UTF-8 session",
+       "Its character fields are as wide as in an export, which a text file's seldom are.",
+       {".DML LABEL add_shop;",
+        ".LAYOUT whole;\n.TABLE shops;\n.DML LABEL add_all;\nINSERT shops.*;\n.IMPORT INFILE all.txt FORMAT TEXT "
+        "LAYOUT whole APPLY add_all;\n.DML LABEL add_shop;",
+        ".DML LABEL add_shop;", "-c UTF8"},
+       each_task(check_table_layout, true)},
   };
 }
 
@@ -253,6 +271,18 @@ std::vector<Rule> advice_rules() {
        "Scripts get copied and committed.",
        {".LOGTABLE", ".LOGON tdp/etl,secret;\n.LOGTABLE", ".LOGON tdp/etl,$tdwallet(ETL);\n.LOGTABLE"},
        each_command<ast::Logon>(check_password)},
+      {"L27",
+       advice,
+       "Shell template",
+       "The linter takes ${NAME} for a value that something else fills in before the job runs.",
+       {"shops.txt", "${DAY}.txt"},
+       check_template},
+      {"L30",
+       advice,
+       "No ERRLIMIT",
+       "ERRLIMIT stops a task whose input is the wrong file. It counts only ET rows.",
+       {"shops ERRLIMIT 9", "shops"},
+       each_command<ast::Begin>(check_error_limit)},
       {"L54",
        advice,
        "Missing dot or semicolon",

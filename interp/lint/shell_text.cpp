@@ -26,6 +26,7 @@ Embedded with_variables(std::string text, bool is_shell) {
     for (std::size_t i = at + 1; i < end; ++i)
       text[i] = is_letter(text[i]) || (is_digit(text[i]) && i > at + 1) ? text[i] : '_';
     text[at] = '&';
+    if (!is_shell && !script.first_unexpanded) script.first_unexpanded = Span::of(at, end + 1);
     if (close != '\0') text[end] = '.';
     script.variables.insert(to_upper(text.substr(at + 1, end - at - 1)));
   }

@@ -1,15 +1,19 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
+
+#include "grammar/span.hpp"
 
 // MultiLoad as a shell sees it. Each result is as long as its source, so that places in one are places in the other.
 namespace mload::lint {
 
 struct Embedded {
   std::string text;
-  std::set<std::string> variables;  // the shell's, in upper case. In `text` they are spelt as MultiLoad's
+  std::set<std::string> variables;       // the shell's, in upper case. In `text` they are spelt as MultiLoad's
+  std::optional<Span> first_unexpanded;  // a ${NAME} where no shell will replace it
 };
 
 // A shell script gives each here-document that holds MultiLoad, with all else blanked. Any other text gives itself,

@@ -61,6 +61,13 @@ void check_ignore(const Statement& statement, const Table& table, const Say& say
                                   : "IGNORE DUPLICATE has no effect: a repeated unique key goes to UV all the same");
 }
 
+void check_slow_target(const Statement& statement, const Table& table, const Say& say) {
+  if (statement.verb == Verb::insert || statement.origin.apply == 0) return;
+  if (table.has_triggers || table.has_cross_checks || table.unique_keys.size() > 1 || table.references(table))
+    say(fmt::format("{} has a trigger, a second unique index or a foreign key to itself, so this runs record by record",
+                    table.name.shown));
+}
+
 void check_reserved_columns(const Statement& /*statement*/, const Table& table, const Say& say) {
   try {
     application_error_table(table, {});
@@ -107,6 +114,15 @@ std::vector<Rule> table_rules() {
        "It concerns only identical rows of a SET table that has no unique key.",
        {".DML LABEL add_shop;", ".DML LABEL add_shop IGNORE DUPLICATE ROWS;"},
        each_statement(check_ignore)},
+      {"L41",
+       advice,
+       "Slow target",
+       "mload allows these, but cannot sort and batch updates and deletes on such a table.",
+       {".END MLOAD;",
+        ".END MLOAD;\nCREATE UNIQUE INDEX (name) ON shops;\n.BEGIN IMPORT MLOAD TABLES shops;\n.DML LABEL "
+        "drop_shop;\nDELETE shops WHERE id = :id;\n.IMPORT INFILE gone.txt FORMAT VARTEXT LAYOUT shop APPLY "
+        "drop_shop;\n.END MLOAD;"},
+       each_statement(check_slow_target)},
   };
 }
 

@@ -18,9 +18,9 @@ bool Mention::same_thing(const Mention& other) const {
   return kind == other.kind && same_name(name, other.name) && same_name(scope, other.scope);
 }
 
-Document::Document(const std::string& path, std::string text, const Site& site)
+Document::Document(const std::string& path, std::string text, lint::Linter& linter)
     : file_(std::make_shared<ScriptFile>(path, std::move(text))) {
-  lint::Report report = lint::check(file_, site, Catalog(site, site.settings), false);
+  lint::Report report = linter.check(file_);
   findings_ = std::move(report.findings);
   std::erase_if(findings_, [&path](const lint::Finding& finding) { return finding.place.file->name() != path; });
   for (const lint::Analysis& analysis : report.analyses) find_mentions(analysis, mentions_);

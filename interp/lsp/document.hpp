@@ -14,8 +14,9 @@ struct Mention {
   std::string scope;  // a field's layout, or a label's task
   Span span;
   bool defines = false;
-  std::string detail;  // of a field's definition: its type and place
-  std::string hint;    // the short form of that, to show in the line
+  bool is_used_unseen = false;  // by INSERT t.*, or in another file, where renaming cannot follow
+  std::string detail;           // of a field's definition: its type and place
+  std::string hint;             // the short form of that, to show in the line
 
   bool same_thing(const Mention& other) const;
 };
@@ -23,7 +24,7 @@ struct Mention {
 // An open script, checked and indexed.
 class Document {
  public:
-  Document(const std::string& path, std::string text, const Site& site);
+  Document(const std::string& path, std::string text, lint::Linter& linter);
 
   const ScriptFile& file() const { return *file_; }
   const std::vector<lint::Finding>& findings() const { return findings_; }

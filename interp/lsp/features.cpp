@@ -77,6 +77,8 @@ Json rename(const Document& document, const Json& parameters) {
   if (name.empty() || grammar::skip_word(name, 0) != name.size()) throw std::invalid_argument("that is not a name");
   const std::vector<const Mention*> mentions = same_as_cursor(document, parameters);
   if (std::ranges::none_of(mentions, &Mention::defines)) throw std::invalid_argument("this file does not define it");
+  if (std::ranges::any_of(mentions, &Mention::is_used_unseen))
+    throw std::invalid_argument("INSERT t.* or another file depends on this name");
   Json edits = Json::array();
   for (const Mention* mention : mentions)
     edits.push_back({{"range", document.range(mention->span)}, {"newText", name}});

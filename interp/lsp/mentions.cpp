@@ -28,13 +28,27 @@ class Indexer {
           describe(*task.declared.imports[i].layout, task.plan.imports[i]);
       }
     }
+    for (Mention& mention : mentions_) {
+      mention.is_used_unseen |=
+          !unseen_.empty() && (unseen_.contains(identity(mention.kind, mention.name, mention.scope)) ||
+                               unseen_.contains(identity(mention.kind, "*", mention.scope)));
+    }
   }
 
  private:
+  using Identity = std::tuple<Sort, std::string, std::string>;
+
+  static Identity identity(Sort kind, const std::string& name, const std::string& scope) {
+    return {kind, to_upper(name), to_upper(scope)};
+  }
+
   // A name that a variable supplies is not written here.
   void add(Sort kind, const ast::Name& name, const std::string& scope, bool defines = false) {
-    if (origin_->file != analysis_.file || name.text.empty() || origin_->substituted.touches_variable(name.span))
+    if (name.text.empty()) return;
+    if (origin_->file != analysis_.file || origin_->substituted.touches_variable(name.span)) {
+      unseen_.insert(identity(kind, name.text, scope));
       return;
+    }
     if (defines) definitions_[origin_] = mentions_.size();
     mentions_.push_back({kind, name.text, scope, origin_->place(name.span).span, defines});
   }
@@ -42,6 +56,7 @@ class Indexer {
   void add_references() {
     for (const grammar::Reference& reference : grammar::find_references(origin_->raw())) {
       const std::size_t begin = origin_->piece.body.begin + reference.span.begin + 1;
+      if (origin_->file != analysis_.file) unseen_.insert(identity(Sort::variable, reference.name, ""));
       if (origin_->file == analysis_.file && !reference.name.empty())
         mentions_.push_back({Sort::variable, reference.name, "", Span::of(begin, begin + reference.name.size())});
     }
@@ -104,6 +119,7 @@ class Indexer {
         origin_ = origin.get();
         if (!indexed_.emplace(origin_, to_upper(layout)).second) continue;
         if (const auto* insert = std::get_if<ast::Insert>(&dml)) {
+          if (insert->all_fields) unseen_.insert(identity(Sort::field, "*", layout));
           for (const ast::Expr& value : insert->values) add_names(value, layout, false);
         } else if (const auto* update = std::get_if<ast::Update>(&dml)) {
           for (const ast::Assignment& assignment : update->assignments) add_names(assignment.value, layout, false);
@@ -146,6 +162,7 @@ class Indexer {
   std::string layout_;
   std::string task_;
   std::set<std::string> variables_;
+  std::set<Identity> unseen_;
   std::set<std::pair<const Written*, std::string>> indexed_;
   std::unordered_map<const Written*, std::size_t> definitions_;
 };

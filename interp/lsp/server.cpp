@@ -49,7 +49,7 @@ std::string path_of(const std::string& uri) {
 
 class Server {
  public:
-  explicit Server(const Site& site) : site_(site) {}
+  explicit Server(const Site& site) : linter_(site) {}
 
   int run() {
     while (const std::optional<std::string> body = read_message()) {
@@ -91,13 +91,13 @@ class Server {
     } else {
       const Json& holder = opens ? parameters["textDocument"]
                                  : parameters.at("contentChanges").at(parameters["contentChanges"].size() - 1);
-      found =
-          diagnostics(documents_.insert_or_assign(uri, Document(path_of(uri), holder.at("text"), site_)).first->second);
+      found = diagnostics(
+          documents_.insert_or_assign(uri, Document(path_of(uri), holder.at("text"), linter_)).first->second);
     }
     send({{"method", "textDocument/publishDiagnostics"}, {"params", {{"uri", uri}, {"diagnostics", found}}}});
   }
 
-  const Site& site_;
+  lint::Linter linter_;
   std::map<std::string, Document> documents_;
   bool is_shut_down_ = false;
 };

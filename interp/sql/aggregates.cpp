@@ -71,7 +71,14 @@ ExprPtr Scope::bind_aggregate(const ast::Expr& call, const std::string& over) {
   return arithmetic("/", convert(sum, Type::of(Kind::floating), CastStyle::implicit, settings()), count, settings());
 }
 
+void require_window_function(const ast::Expr& call) {
+  const bool aggregates = is_aggregate({.kind = Node::call, .text = call.text}) && !call.distinct;
+  if (!aggregates && !is_among(call.text, "ROW_NUMBER|RANK|DENSE_RANK|LAG|LEAD|FIRST_VALUE|LAST_VALUE"))
+    throw BindError(Mistake::unsupported, call.span, fmt::format("the window function {} is not supported", call.text));
+}
+
 ExprPtr Scope::bind_window(const ast::Expr& call) {
+  require_window_function(call);
   has_windows_ = true;
   Printer& printer = *translation_.printer;
   const ast::Window& window = *call.window;
@@ -88,10 +95,7 @@ ExprPtr Scope::bind_window(const ast::Expr& call) {
     return Printer::leaf(fmt::format("{}() OVER ({})", function, clauses), integer);
   }
   const std::string framed = fmt::format(" OVER ({}{})", clauses, frame_text(window.frame));
-  if (ast::Expr plain = {.kind = Node::call, .text = function}; is_aggregate(plain) && !call.distinct)
-    return bind_aggregate(call, framed);
-  if (!is_among(function, "LAG|LEAD|FIRST_VALUE|LAST_VALUE"))
-    throw BindError(Mistake::unsupported, call.span, fmt::format("the window function {} is not supported", function));
+  if (is_aggregate({.kind = Node::call, .text = function})) return bind_aggregate(call, framed);
 
   const bool is_offset = function == "LAG" || function == "LEAD";
   require_arguments(call, 1, is_offset ? 3 : 1);

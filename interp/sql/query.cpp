@@ -256,8 +256,12 @@ class QueryTranslator {
 
 }  // namespace
 
-Selection translate_query(const ast::Query& query, Translation& translation, Scope* outer) {
+void require_not_recursive(const ast::Query& query) {
   if (query.recursive) throw BindError(Mistake::unsupported, query.span, "WITH RECURSIVE is not supported");
+}
+
+Selection translate_query(const ast::Query& query, Translation& translation, Scope* outer) {
+  require_not_recursive(query);
   if (++translation.depth > max_query_depth || translation.tables_read.size() > max_tables) {
     throw BindError(Mistake::unsupported, query.span,
                     fmt::format("with its views, this query goes beyond the limits of {} levels and {} tables",

@@ -90,6 +90,10 @@ class Scope final : public ExpressionBinder {
   bool has_windows_ = false;
 };
 
+// These throw BindError for what cannot be translated, whatever the tables are.
+void require_window_function(const ast::Expr& call);
+void require_not_recursive(const ast::Query& query);
+
 // In query.cpp. `outer` has the names that a subquery may use, if this is one.
 Selection translate_query(const ast::Query& query, Translation& translation, Scope* outer = nullptr);
 

@@ -38,6 +38,20 @@ Problem check_fields(const Statement& statement, const Cutter& cutter) {
   return {};
 }
 
+bool spells_field_names(const Cutter& cutter, const Import& import, const LoadPlan& plan) {
+  std::size_t used = 0;
+  std::size_t named = 0;
+  for (std::size_t i = 0; i < import.layout.fields.size(); ++i) {
+    const Value& value = cutter.values()[i];
+    if (!import.layout.fields[i].used || value.state() != Value::State::text) continue;
+    const std::string_view text = trim(value.text());
+    const auto has_column = [text](const Target& target) { return target.table.find(text).has_value(); };
+    ++used;
+    named += same_name(text, import.layout.fields[i].name) || std::ranges::any_of(plan.targets, has_column) ? 1U : 0U;
+  }
+  return named * 2 > used;
+}
+
 Converter::Converter(const LoadPlan& plan, const std::vector<Stream>& streams, const Import& import,
                      const RecordFormat& format)
     : plan_(plan),
@@ -99,7 +113,7 @@ void Converter::convert_record(bool unterminated) {
     for (const std::size_t statement : apply.statements) convert_statement(statement);
   }
   counts.not_applied += selected ? 0U : 1U;
-  if (record_number_ == 1 && selected) result_.has_header = spells_field_names();
+  if (record_number_ == 1 && selected) result_.has_header = spells_field_names(cutter_, import_, plan_);
 }
 
 void Converter::reject_flawed(Flaw flaw) {
@@ -110,20 +124,6 @@ void Converter::reject_flawed(Flaw flaw) {
   if (!explained && !import_.keeps_flawed_records) return;
   result_.flawed.push_back({record_number_, explained ? cutter_.explain(flaw, record_).problem : "",
                             std::string(import_.keeps_flawed_records ? record_ : "")});
-}
-
-bool Converter::spells_field_names() const {
-  std::size_t used = 0;
-  std::size_t named = 0;
-  for (std::size_t i = 0; i < import_.layout.fields.size(); ++i) {
-    const Value& value = cutter_.values()[i];
-    if (!import_.layout.fields[i].used || value.state() != Value::State::text) continue;
-    const std::string_view text = trim(value.text());
-    const auto has_column = [text](const Target& target) { return target.table.find(text).has_value(); };
-    ++used;
-    named += same_name(text, import_.layout.fields[i].name) || std::ranges::any_of(plan_.targets, has_column) ? 1U : 0U;
-  }
-  return named * 2 > used;
 }
 
 void Converter::convert_statement(std::size_t number) {

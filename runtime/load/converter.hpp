@@ -43,6 +43,9 @@ struct Converted {
 // A field that could not be read is an acquisition error, whatever the statement would have done with it.
 Problem check_fields(const Statement& statement, const Cutter& cutter);
 
+// Whether most values of the record that was cut last are the names of fields or columns, as in a header.
+bool spells_field_names(const Cutter& cutter, const Import& import, const LoadPlan& plan);
+
 // Turns records into changes and ET rows. Each worker thread has one.
 class Converter {
  public:
@@ -58,7 +61,6 @@ class Converter {
 
   void convert_record(bool unterminated);
   void reject_flawed(Flaw flaw);
-  bool spells_field_names() const;
   void convert_statement(std::size_t number);
   Problem convert_parameters(std::size_t number);
   void count_cut(std::size_t statement, std::size_t column);

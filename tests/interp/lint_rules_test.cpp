@@ -15,9 +15,12 @@ std::string findings(const Scratch& scratch, const lint::Rule& rule, std::string
   const auto changed = [&](std::string_view text) {
     return boost::replace_first_copy(std::string(text), rule.example.piece, example);
   };
-  scratch.write("job.mload", rule.reads_data ? std::string(lint::example_job) : changed(lint::example_job));
-  scratch.write("shops.txt", rule.reads_data ? changed(lint::example_input) : std::string(lint::example_input));
-  return scratch.shell(fmt::format("mload lint --format gcc {} job.mload", rule.reads_data ? "--sample" : "")).output;
+  scratch.write("job.mload", changed(lint::example_job));
+  scratch.write("shops.txt", changed(lint::example_input));
+  return scratch
+      .shell(fmt::format("mload lint --format gcc {} {} job.mload", rule.reads_data ? "--sample" : "",
+                         rule.example.options))
+      .output;
 }
 
 TEST(LintRules, FlagTheirExamples) {
