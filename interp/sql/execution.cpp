@@ -1,6 +1,7 @@
 #include "interp/sql/execution.hpp"
 
 #include <fmt/format.h>
+#include <utility>
 
 #include "interp/sql/definitions.hpp"
 #include "interp/sql/scope.hpp"
@@ -124,8 +125,10 @@ class Executor {
 
 std::uint64_t execute(const ast::Sql& statement, const std::string& text, Session& session, const Journal& journal) {
   session.read_clock();
-  Executor executor(text, session, journal);
-  return std::visit(executor, statement);
+  std::uint64_t changed = 0;
+  session.database().dialect().run_statement(
+      [&] { changed = std::visit(Executor(text, session, journal), statement); });
+  return changed;
 }
 
 bool lasts_for_session(const ast::Sql& statement, const Catalog& catalog) {
@@ -138,22 +141,32 @@ bool lasts_for_session(const ast::Sql& statement, const Catalog& catalog) {
       statement);
 }
 
-Query::Query(const ast::Query& tree, Session& session) : session_(session) {
+Query::Query(const ast::Query& tree, Session& session) : tree_(tree), session_(session) {
   session.read_clock();
-  Translation translation(session.database(), session.catalog, session.settings);
-  relation_ = typed_at(tree.span, [&] {
-    return make_relation(translate_query(tree, translation), Pushdown::least, *translation.printer, true);
+  relation_ = translate();
+}
+
+Relation Query::translate() const {
+  Translation translation(session_.database(), session_.catalog, session_.settings);
+  return typed_at(tree_.span, [&] {
+    return make_relation(translate_query(tree_, translation), Pushdown::least, *translation.printer, true);
   });
 }
 
 void Query::run(const std::function<void(std::span<const Value>)>& take) const {
+  bool is_first_try = true;
+  session_.database().dialect().run_statement(
+      [&] { read(std::exchange(is_first_try, false) ? relation_ : translate(), take); });
+}
+
+void Query::read(const Relation& relation, const std::function<void(std::span<const Value>)>& take) const {
   Frame frame;
   std::vector<Value> values;
-  relation_.rows(session_.database())([&](std::span<const Value> row) {
+  relation.rows(session_.database())([&](std::span<const Value> row) {
     frame.arena.reset();
     frame.inputs = row.data();
     values.clear();
-    for (const Output& output : relation_.outputs) {
+    for (const Output& output : relation.outputs) {
       const Value& value = values.emplace_back(evaluate(*output.value, frame));
       if (value.is_fault()) throw DatabaseError(value.fault(), fmt::format("{}.", describe(value.fault()).cause));
     }

@@ -42,6 +42,10 @@ class Query {
   void run(const std::function<void(std::span<const Value>)>& take) const;
 
  private:
+  Relation translate() const;
+  void read(const Relation& relation, const std::function<void(std::span<const Value>)>& take) const;
+
+  ast::Query tree_;
   Session& session_;
   Relation relation_;
 };

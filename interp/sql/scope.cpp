@@ -23,7 +23,7 @@ bool is_meant(const Scope::Range& range, const ast::Names& path, std::size_t ski
 
 }  // namespace
 
-std::string Scope::add_table(Table table, const ast::TableName& name, const ast::Name& alias) {
+std::string Scope::add_table(Table table, const ast::TableName& name, const ast::Name& alias, bool is_target) {
   const auto shared = std::make_shared<const Table>(std::move(table));
   Range& range =
       ranges_.emplace_back(alias.text.empty() ? Range{name.name.text, name.database.text} : Range{alias.text});
@@ -32,8 +32,9 @@ std::string Scope::add_table(Table table, const ast::TableName& name, const ast:
     range.columns.push_back({shared->columns[i].shown(), translation_.printer->column(shared, i, range.alias)});
   }
   translation_.tables_read.insert(shared->sql);
-  return fmt::format("{} {}{}", shared->sql,
-                     translation_.printer->dialect().product() == Product::standard ? "" : "AS ", range.alias);
+  const Dialect& dialect = translation_.printer->dialect();
+  return fmt::format("{} {}{}", is_target ? shared->sql : dialect.as_source(*shared),
+                     dialect.product() == Product::standard ? "" : "AS ", range.alias);
 }
 
 std::string Scope::add_sources(const std::vector<ast::Source>& sources) {
@@ -78,7 +79,7 @@ std::string Scope::add_source(const ast::Source& source, bool may_be_null) {
   ast::TableName name = source.table;
   if (name.database.text.empty() && translation_.view_database) name.database.text = *translation_.view_database;
   Table table = translation_.catalog.require(name);
-  if (!table.is_view || table.rules.empty()) return add_table(std::move(table), source.table, source.alias);
+  if (!table.is_view || table.rules.empty()) return add_table(std::move(table), source.table, source.alias, false);
 
   const ViewDefinition view(table.rules);
   const auto outer_database = std::exchange(translation_.view_database, view.default_database);

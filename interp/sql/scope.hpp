@@ -44,7 +44,7 @@ class Scope final : public ExpressionBinder {
       : ExpressionBinder(translation.settings), translation_(translation), outer_(outer) {}
 
   // Each returns the SQL for a FROM clause.
-  std::string add_table(Table table, const ast::TableName& name, const ast::Name& alias);
+  std::string add_table(Table table, const ast::TableName& name, const ast::Name& alias, bool is_target = true);
   std::string add_sources(const std::vector<ast::Source>& sources);
   // The tables that these expressions name only as qualifiers. Teradata joins them too.
   std::vector<ast::Source> implied_sources(const std::vector<const ast::Expr*>& exprs) const;

@@ -49,6 +49,7 @@ Transaction::~Transaction() {
 void Transaction::commit() try {
   database_.commit();
   open_ = false;
+  database_.dialect().await_commit();
 } catch (const DatabaseError& error) {
   throw DatabaseError(is_tolerated(error.fault()) ? Fault::database_failure : error.fault(),
                       std::string("COMMIT failed: ") + error.what());

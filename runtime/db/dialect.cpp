@@ -60,6 +60,7 @@ Fault Dialect::classify(std::string_view sql_state, int /*native_code*/, std::st
                                                                  {"42S22", Fault::no_such_column},
                                                                  {"42P07", Fault::table_exists},
                                                                  {"42S01", Fault::table_exists},
+                                                                 {"0A000", Fault::unplannable},
                                                                  {"3F000", Fault::no_such_database},
                                                                  {"42501", Fault::no_privilege},
                                                                  {"28", Fault::bad_logon},

@@ -90,6 +90,14 @@ class Dialect {
   // Whether create_view() takes the place of an existing view, with its grants.
   virtual bool replaces_views() const { return false; }
 
+  // ---- Statements
+
+  // Runs work that translates and runs one whole statement, a second time if as_source() has another form to offer.
+  virtual void run_statement(const std::function<void()>& work) { work(); }
+  // A table that a statement only reads, for its FROM clause.
+  virtual std::string as_source(const Table& table) const { return table.sql; }
+  // Returns once every part of the database shows what was committed.
+  virtual void await_commit() {}
   // Throws if the last query met a bad value and the database let it pass.
   virtual void check_last_query() {}
 

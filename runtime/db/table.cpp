@@ -12,6 +12,10 @@ bool includes(const Columns& all, const Columns& some) {
   return std::ranges::all_of(some, [&all](std::size_t column) { return includes(all, column); });
 }
 
+bool moves_between_shards(const Table& table, const Columns& assigned) {
+  return table.distribution_column && includes(assigned, *table.distribution_column);
+}
+
 std::optional<std::size_t> Table::find(std::string_view column_name) const {
   // PostgreSQL lets two names differ only in case, so the exact spelling goes first.
   auto found = std::ranges::find(columns, column_name, &Column::name);

@@ -82,6 +82,7 @@ struct Table {
   // What finds one row again: a key, or the database's row address. Failing both it is every column.
   std::vector<Column> locator;
   bool located_by_value = false;
+  std::optional<std::size_t> distribution_column;  // decides a row's shard, so no UPDATE can change it
 
   // Teradata's rules, which the evaluator enforces. `rules` is the DDL that they come from, kept with the table.
   std::string rules;
@@ -111,6 +112,8 @@ struct Table {
   bool locate_by_key();
   void locate_by_value();
 };
+
+bool moves_between_shards(const Table& table, const Columns& assigned);
 
 bool includes(const Columns& all, const Columns& some);
 bool includes(const Columns& all, std::size_t column);

@@ -142,7 +142,8 @@ Columns needed_columns(const Statement& statement, const Table& table) {
   if (statement.condition) read(*statement.condition);
   for (const Assignment& assignment : statement.assignments) {
     read(*assignment.value);
-    fails |= assignment.value->form != Expr::Form::input;  // it may be NULL
+    fails |= assignment.column == table.distribution_column;  // the whole row is written again
+    fails |= assignment.value->form != Expr::Form::input;     // it may be NULL
   }
   return fails ? all_columns(table) : Columns(needed.begin(), needed.end());
 }

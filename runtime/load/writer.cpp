@@ -97,6 +97,11 @@ void Writer::insert(Rows rows) const {
 }
 
 void Writer::update(const Columns& changed, Rows rows) const {
+  // A foreign key could make the delete cascade, so there the database is left to refuse.
+  if (moves_between_shards(table_, changed) && !table_.is_referenced) {
+    erase(rows);
+    return insert(rows);
+  }
   Slots slots;
   for (const std::size_t column : changed) slots.push_back({&table_.columns[column], column});
   // MariaDB does not count a row whose values stay the same.

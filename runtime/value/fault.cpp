@@ -64,6 +64,7 @@ constexpr std::array faults{
     same(Fault::no_room, 2644, "there is no more room in the database"),
     same(Fault::helper_table_exists, 2554, "an error table is left from an earlier run"),
     same(Fault::reserved_column, 3861, "a target column is named like an error table's"),
+    same(Fault::unplannable, 3610, "the database cannot run a statement of this form"),
     same(Fault::database_failure, 3610, "the database failed"),
 };
 

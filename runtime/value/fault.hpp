@@ -66,6 +66,7 @@ enum class Fault : std::uint8_t {
   no_room,
   helper_table_exists,
   reserved_column,
+  unplannable,
   database_failure,
 };
 

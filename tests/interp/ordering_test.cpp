@@ -21,9 +21,12 @@ struct Shape {
   bool is_native = false;  // in the database's own SQL. Its key is never NULL
   bool has_text_key = false;
   bool has_trigger = false;
+  bool refuses_null_key = false;
+  std::string citus_call = "create_distributed_table('t', 'k')";  // for a native table, if Citus allows any
 };
 
 const std::string columns = "k INTEGER, a INTEGER, b SMALLINT";
+const std::string required = "k INTEGER NOT NULL, a INTEGER, b SMALLINT";
 const std::string keyed = "CREATE TABLE t (k INTEGER PRIMARY KEY, a INTEGER, b SMALLINT";
 const std::vector<Shape> shapes{
     {"unique", "CREATE SET TABLE t (" + columns + ") UNIQUE PRIMARY INDEX (k)", {.set = true, .unique_k = true}},
@@ -40,10 +43,31 @@ const std::vector<Shape> shapes{
      .definition = "CREATE SET TABLE t (k VARCHAR(9), a INTEGER, b SMALLINT) UNIQUE PRIMARY INDEX (k)",
      .rules = {.set = true, .unique_k = true},
      .has_text_key = true},
+    {.name = "required_key",
+     .definition = "CREATE SET TABLE t (" + required + ") UNIQUE PRIMARY INDEX (k)",
+     .rules = {.set = true, .unique_k = true},
+     .refuses_null_key = true},
+    {.name = "required_index",
+     .definition = "CREATE SET TABLE t (" + required + ") PRIMARY INDEX (k)",
+     .rules = {.set = true},
+     .refuses_null_key = true},
+    {.name = "native_heap",
+     .definition = "CREATE TABLE t (" + columns + ")",
+     .is_native = true,
+     .citus_call = "create_reference_table('t')"},
     {"native_check", keyed + ", CHECK (a < 6))", {.unique_k = true, .a_below_6 = true}, true},
     {"foreign_key", keyed + ", FOREIGN KEY (a) REFERENCES parent (id))", {.unique_k = true, .a_below_6 = true}, true},
-    {"own_parent", keyed + ", FOREIGN KEY (a) REFERENCES t (k))", {.unique_k = true, .a_names_a_k = true}, true},
-    {.name = "trigger", .definition = keyed + ")", .rules = {.unique_k = true}, .is_native = true, .has_trigger = true},
+    {.name = "own_parent",
+     .definition = keyed + ", FOREIGN KEY (a) REFERENCES t (k))",
+     .rules = {.unique_k = true, .a_names_a_k = true},
+     .is_native = true,
+     .citus_call = "create_reference_table('t')"},
+    {.name = "trigger",
+     .definition = keyed + ")",
+     .rules = {.unique_k = true},
+     .is_native = true,
+     .has_trigger = true,
+     .citus_call = ""},
 };
 
 const std::string insert_sql = "INSERT INTO t VALUES (:k, :a, :b);";
@@ -97,6 +121,7 @@ class Trial {
   void create() {
     if (!shape_.is_native) return scratch_.sql(shape_.definition + ";");
     scratch_.database().execute(shape_.definition);
+    if (is_citus() && !shape_.citus_call.empty()) scratch_.database().execute("SELECT " + shape_.citus_call);
     if (!shape_.has_trigger) return;
     const std::map<Product, std::string> bodies{
         {Product::sqlite, "AFTER UPDATE ON t BEGIN SELECT 1; END"},
@@ -143,7 +168,8 @@ class Trial {
     const int keys = 4 + below(30);
     for (ModelRecord& record : records) {
       record = {static_cast<std::size_t>(below(static_cast<int>(labels_.size()))),
-                {shape_.is_native ? below(keys) : cell(keys), cell(8), cell(shape_.rules.unique_b ? 30 : 4)},
+                {shape_.is_native || shape_.refuses_null_key ? below(keys) : cell(keys),
+                 shape_.refuses_null_key ? below(8) : cell(8), cell(shape_.rules.unique_b ? 30 : 4)},
                 below(15) == 0};
       // Databases disagree on deleting a row that is its own parent.
       if (shape_.rules.a_names_a_k && record.values.a <= record.values.k) record.values.a = {};
@@ -199,6 +225,7 @@ TEST_P(Ordering, EqualsOneRecordAtATime) {
   const auto& [backend, shape] = GetParam();
   Scratch scratch(backend);
   scratch.database().execute("CREATE TABLE parent (id INTEGER PRIMARY KEY)");
+  if (is_citus()) scratch.database().execute("SELECT create_reference_table('parent')");
   scratch.database().execute("INSERT INTO parent VALUES (0), (1), (2), (3), (4), (5)");
   for (unsigned seed = 0; seed < rounds(4) && !HasFailure(); ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
@@ -207,7 +234,7 @@ TEST_P(Ordering, EqualsOneRecordAtATime) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Ordering,
-                         testing::Combine(testing::ValuesIn(backends), testing::Range(std::size_t{0}, shapes.size())),
+                         testing::Combine(testing::ValuesIn(backends()), testing::Range(std::size_t{0}, shapes.size())),
                          [](const auto& named) {
                            return shapes[std::get<1>(named.param)].name + "_" + std::get<0>(named.param);
                          });

@@ -36,8 +36,8 @@ class Recovery : public BackendTest {
     scratch_.write("in.txt", lines);
     scratch_.write("job.mload", job);
     scratch_.sql(R"(CREATE MULTISET TABLE audit (note VARCHAR(60));
-                    CREATE TABLE totals (id INTEGER, n INTEGER) UNIQUE PRIMARY INDEX (id);
-                    CREATE TABLE journal (id INTEGER, n INTEGER) UNIQUE PRIMARY INDEX (id);)");
+                    CREATE TABLE totals (id INTEGER NOT NULL, n INTEGER) UNIQUE PRIMARY INDEX (id);
+                    CREATE TABLE journal (id INTEGER NOT NULL, n INTEGER) UNIQUE PRIMARY INDEX (id);)");
     const auto start = std::chrono::steady_clock::now();
     const Result result = run();
     clean_seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

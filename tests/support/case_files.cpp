@@ -143,9 +143,10 @@ void register_cases(const fs::path& folder, const std::string& backend) {
 int main(int count, char** arguments) {
   testing::InitGoogleTest(&count, arguments);
   const std::filesystem::path tests = MLOAD_SOURCE_DIR "/tests";
-  for (const std::string& backend : mload::test::backends) {
+  for (const std::string& backend : mload::test::backends()) {
     mload::test::register_cases(tests / "jobs", backend);
-    mload::test::register_cases(tests / "databases" / backend.substr(backend.find('_') + 1), backend);
+    const std::string product = mload::test::is_citus() ? "citus" : backend.substr(backend.find('_') + 1);
+    if (product != "given") mload::test::register_cases(tests / "databases" / product, backend);
   }
   return RUN_ALL_TESTS();
 }

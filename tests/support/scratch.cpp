@@ -10,6 +10,7 @@
 #include "interp/cli/operator_commands.hpp"
 #include "interp/script/support.hpp"
 #include "interp/sql/execution.hpp"
+#include "runtime/db/dialect.hpp"
 #include "runtime/value/canonical.hpp"
 #include "runtime/value/text.hpp"
 
@@ -23,7 +24,43 @@ std::string port(const std::string& variable) {
   throw std::runtime_error("the servers are not running: run the tests with scripts/test");
 }
 
+// The quoted names of what a database holds, each after its kind. Views come first.
+std::vector<std::string> objects_in(Database& database) {
+  const Dialect& dialect = database.dialect();
+  const std::string query =
+      dialect.product() == Product::sqlite
+          ? "SELECT 'main', name, upper(type) FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT LIKE "
+            "'sqlite%' ORDER BY 3 DESC"
+          : fmt::format(
+                "SELECT table_schema, table_name, table_type FROM information_schema.tables WHERE table_schema IN ({}, "
+                "'stage') AND table_name NOT LIKE 'citus%' ORDER BY 3 DESC",
+                dialect.product() == Product::mariadb ? "database()" : "current_schema");
+  std::vector<std::string> objects;
+  for (const auto& row : database.ask(query, 3))
+    objects.push_back(fmt::format("{} IF EXISTS {}.{}", row[2] == "VIEW" ? "VIEW" : "TABLE", dialect.quote(row[0]),
+                                  dialect.quote(row[1])));
+  return objects;
+}
+
 }  // namespace
+
+const std::vector<std::string>& backends() {
+  static const auto all =
+      environment("MLOAD_TEST_URL")
+          ? std::vector<std::string>{"given"}
+          : std::vector<std::string>{"sqlite", "postgresql", "odbc_sqlite", "odbc_postgresql", "odbc_mariadb"};
+  return all;
+}
+
+bool is_citus() {
+  static const bool citus = [] {
+    const std::optional<std::string> url = environment("MLOAD_TEST_URL");
+    const auto database = url ? open_database(*url) : nullptr;
+    return database && database->dialect().product() == Product::postgresql &&
+           !database->ask("SELECT 'x' FROM pg_extension WHERE extname = 'citus'", 1).empty();
+  }();
+  return citus;
+}
 
 unsigned rounds(unsigned usual) {
   return usual * static_cast<unsigned>(std::stoi(environment("MLOAD_TEST_EFFORT").value_or("1")));
@@ -44,8 +81,25 @@ Scratch::Scratch(std::string backend) : backend_(std::move(backend)) {
   const std::string file = (directory_ / "test.db").string();
   if (backend_.ends_with("postgresql")) create_postgresql();
   if (backend_.ends_with("mariadb")) create_mariadb();
+  if (backend_ == "given") borrow_given();
   if (backend_ == "sqlite") url_ = "sqlite:" + file;
   if (backend_ == "odbc_sqlite") url_ = "odbc:Driver=SQLite3;Database=" + file;
+}
+
+void Scratch::borrow_given() {
+  url_ = environment("MLOAD_TEST_URL").value_or("");
+  if (!objects_in(*open_database(url_)).empty())
+    throw std::runtime_error("MLOAD_TEST_URL must name an empty database, as the tests drop all that is in it");
+}
+
+void Scratch::empty_given() {
+  const auto given = open_database(url_);
+  const Product product = given->dialect().product();
+  if (product == Product::sqlite) given->execute("PRAGMA foreign_keys = OFF");
+  if (product == Product::mariadb) given->execute("SET foreign_key_checks = 0");
+  for (const std::string& object : objects_in(*given))
+    given->execute("DROP " + object + (product == Product::sqlite ? "" : " CASCADE"));
+  if (product != Product::sqlite) given->execute("DROP SCHEMA IF EXISTS stage");
 }
 
 void Scratch::create_postgresql() {
@@ -80,6 +134,7 @@ void Scratch::create_mariadb() {
 Scratch::~Scratch() {
   session_.reset();
   try {
+    if (backend_ == "given") empty_given();
     const auto admin = clean_up_.empty() ? nullptr : open_database(admin_url_);
     for (const std::string& sql : clean_up_) admin->execute(sql);
     std::filesystem::remove_all(directory_);

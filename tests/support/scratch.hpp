@@ -11,14 +11,14 @@
 
 namespace mload::test {
 
-// Every way to reach a database. The servers are those of scripts/servers.
-inline const std::vector<std::string> backends{"sqlite", "postgresql", "odbc_sqlite", "odbc_postgresql",
-                                               "odbc_mariadb"};
+// Every way to reach the servers of scripts/servers; or just "given", if MLOAD_TEST_URL names a database.
+const std::vector<std::string>& backends();
+bool is_citus();
 
 // For a TEST_P over `backends`.
 using BackendTest = testing::TestWithParam<std::string>;
-#define ON_EVERY_BACKEND(suite)                                                 \
-  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(::mload::test::backends), \
+#define ON_EVERY_BACKEND(suite)                                                   \
+  INSTANTIATE_TEST_SUITE_P(, suite, testing::ValuesIn(::mload::test::backends()), \
                            [](const auto& named) { return named.param; })
 
 struct Result {
@@ -57,6 +57,8 @@ class Scratch {
  private:
   void create_postgresql();
   void create_mariadb();
+  void borrow_given();
+  void empty_given();
 
   std::string backend_;
   std::string name_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/db/postgres/citus.hpp"
 #include "runtime/db/postgres/postgres_catalog.hpp"
 #include "runtime/db/postgres/postgres_views.hpp"
 #include "runtime/value/canonical.hpp"
@@ -34,12 +35,21 @@ class PostgresDialect final : public Dialect {
 
   // The last setting lets the server notice a killed client in mid-statement, and free its locks.
   void start_session() override {
-    database_.ask(R"(
-SELECT count(set_config(name, wanted, false))::text FROM (VALUES ('standard_conforming_strings', 'on'), ('DateStyle', 'ISO'),
+    const auto answer = database_.ask(R"(
+SELECT count(set_config(name, wanted, false))::text, (SELECT extname::text FROM pg_extension WHERE extname = 'citus')
+FROM (VALUES ('standard_conforming_strings', 'on'), ('DateStyle', 'ISO'),
   ('TimeZone', 'UTC'), ('extra_float_digits', '3'), ('bytea_output', 'hex'), ('jit', 'off'), ('client_min_messages', 'error'),
   ('default_transaction_isolation', 'read committed'), ('client_connection_check_interval', '1000')) s (name, wanted)
 WHERE current_setting(name, true) IS NOT NULL)",
-                  1);
+                                      2);
+    if (!answer.at(0).at(1).empty()) citus_.emplace(database_);
+  }
+
+  void run_statement(const std::function<void()>& work) override { citus_ ? citus_->run_statement(work) : work(); }
+  std::string as_source(const Table& table) const override { return citus_ ? citus_->as_source(table) : table.sql; }
+
+  void await_commit() override {
+    if (citus_) citus_->await_workers();
   }
 
   Fault classify(std::string_view sql_state, int native_code, std::string_view message) const override {
@@ -66,6 +76,7 @@ WHERE current_setting(name, true) IS NOT NULL)",
                 .is_temporary = row[4] == "t"};
     if (row[3] == "f") table.not_atomic = "it is a foreign table";
     read_postgres_table(database_, row[2], table);
+    if (citus_ && !is_view) citus_->describe(row[2], table);
     return table;
   }
 
@@ -141,9 +152,8 @@ WHERE attname = {} AND relkind = 'r' AND has_table_privilege(c.oid, 'SELECT') OR
 
   void store_rules(const Table& table) override {
     if (table.rules.empty()) return;
-    database_.execute(fmt::format(
-        "ALTER TABLE {} DROP CONSTRAINT IF EXISTS mload_rules, ADD CONSTRAINT mload_rules CHECK (true) NOT VALID",
-        table.sql));
+    database_.execute(fmt::format("ALTER TABLE {} DROP CONSTRAINT IF EXISTS mload_rules", table.sql));
+    database_.execute(fmt::format("ALTER TABLE {} ADD CONSTRAINT mload_rules CHECK (true) NOT VALID", table.sql));
     database_.execute(
         fmt::format("COMMENT ON CONSTRAINT mload_rules ON {} IS '{}'", table.sql, encode_rules(table.rules)));
   }
@@ -211,7 +221,9 @@ WHERE attname = {} AND relkind = 'r' AND has_table_privilege(c.oid, 'SELECT') OR
 
   void finish_table(const Table& table) override {
     store_rules(table);
-    if (!table.rules.empty()) attach_views(database_, table.sql);
+    if (table.rules.empty()) return;
+    if (citus_) citus_->distribute(table);
+    attach_views(database_, table.sql);
   }
 
   std::string stored_type(const Table& /*table*/, const Column& column) const override {
@@ -259,6 +271,7 @@ WHERE attname = {} AND relkind = 'r' AND has_table_privilege(c.oid, 'SELECT') OR
   }
 
   bool native_;
+  std::optional<Citus> citus_;
 };
 
 }  // namespace
