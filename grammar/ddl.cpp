@@ -46,6 +46,10 @@ constexpr auto create_database =
     node<ast::CreateDatabase>("CREATE"_k >> "DATABASE"_k >> name[set(&ast::CreateDatabase::name)] >> anything);
 constexpr auto database = node<ast::Database>(-"SET SESSION|SS"_k >> "DATABASE"_k >> name[set(&ast::Database::name)]);
 
+constexpr auto dateform =
+    node<ast::SessionDateform>("SET SESSION|SS"_k >> "DATEFORM"_k >> "="_k >>
+                               ("ANSIDATE"_k[set(&ast::SessionDateform::ansi, true)] | "INTEGERDATE"_k));
+
 constexpr auto statistics_of =
     list_of(-"UNIQUE"_k >> "COLUMN|INDEX"_k >> (name_list | name >> -name_list) >> -("AS"_k >> name));
 constexpr auto collect = node<ast::CollectStatistics>(
@@ -73,8 +77,8 @@ constexpr auto inert = node<ast::Inert>(
 
 constexpr auto ddl_statement_def = drop[become] | create_table[become] | alter_table[become] | create_view[become] |
                                    rename[become] | create_index[become] | drop_index[become] |
-                                   create_database[become] | database[become] | collect[become] | comment[become] |
-                                   release[become] | inert[become];
+                                   create_database[become] | database[become] | dateform[become] | collect[become] |
+                                   comment[become] | release[become] | inert[become];
 
 BOOST_SPIRIT_DEFINE(ddl_statement)
 BOOST_SPIRIT_INSTANTIATE(DdlRule, Iterator, Context)

@@ -67,9 +67,16 @@ ast::Sql parse_sql(std::string_view text) {
   const std::string next = word_at(text, second);
   const bool sets_session = word == "SET" && is_among(next, "QUERY_BAND|SESSION|ROLE");
   const bool names_object = is_among(word, "CREATE|REPLACE|DROP|ALTER|RENAME") && is_among(next, unsupported_objects);
+  // None of these can have been created here.
+  if (word == "DROP" && is_among(next, "MACRO|JOIN|HASH|ERROR")) return ast::DropOfNothing{};
   if (names_object || (word == "SET" && next == "TIME") ||
       (is_among(word, "DROP|DELETE|DEL") && is_among(next, "DATABASE|USER"))) {
-    throw SpanError(Span::of(start, second + next.size()), fmt::format("{} {} is not supported", word, next));
+    const std::size_t end = is_among(next, "JOIN|HASH|ERROR|TIME|RECURSIVE|FOREIGN|TEMPORARY")
+                                ? skip_word(text, skip_space(text, second + next.size()))
+                                : second + next.size();
+    const std::string last =
+        end > second + next.size() ? " " + word_at(text, skip_space(text, second + next.size())) : "";
+    throw SpanError(Span::of(start, end), fmt::format("{} {}{} is not supported", word, next, last));
   }
   if (is_among(word, unsupported_words) && !is_among(next, "LOADING")) {
     throw SpanError(Span::of(start, start + word.size()), fmt::format("the statement {} is not supported", word));

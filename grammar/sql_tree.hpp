@@ -186,11 +186,18 @@ struct Inert {
   std::string verb;
 };
 
+// DROP of a kind of object that mload never creates, such as a macro.
+struct DropOfNothing {};
+
+struct SessionDateform {
+  bool ansi = false;
+};
+
 // Text that begins no Teradata statement. The database would have refused it, and the job gone on.
 struct NotSql {};
 
-using Sql =
-    std::variant<NotSql, Query, Insert, Update, Delete, Merge, CreateTable, AlterTable, CreateView, Drop, Rename,
-                 CreateIndex, DropIndex, CreateDatabase, Database, CollectStatistics, Comment, ReleaseMload, Inert>;
+using Sql = std::variant<NotSql, Query, Insert, Update, Delete, Merge, CreateTable, AlterTable, CreateView, Drop,
+                         Rename, CreateIndex, DropIndex, CreateDatabase, Database, CollectStatistics, Comment,
+                         ReleaseMload, SessionDateform, DropOfNothing, Inert>;
 
 }  // namespace mload::ast

@@ -3,20 +3,13 @@
 #include <fmt/format.h>
 
 #include "grammar/lexis.hpp"
-#include "grammar/parse.hpp"
 #include "interp/bind/table_rules.hpp"
+#include "interp/bind/views.hpp"
 #include "runtime/db/dialect.hpp"
+#include "runtime/record/fingerprint.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
-
-ViewDefinition::ViewDefinition(const std::string& rules)
-    : default_database(rules.substr(0, rules.find('\n'))),
-      tree(std::get<ast::CreateView>(grammar::parse_sql(rules.substr(default_database.size() + 1)))) {}
-
-std::string ViewDefinition::rules(const std::string& default_database, const std::string& statement) {
-  return default_database + "\n" + statement;
-}
 
 std::string Catalog::key(const TableName& name) { return to_upper(name.schema + '\0' + name.name); }
 
@@ -31,12 +24,35 @@ TableName Catalog::resolve(const ast::TableName& name) const {
 
 TableName Catalog::resolve(const std::string& database, const std::string& table) const {
   const std::string& owner = database.empty() ? default_database_ : database;
-  return {owner.empty() ? "" : site_.schema_of(owner), table, database.empty() ? table : database + "." + table};
+  return {owner.empty() ? "" : site_.schema_of(owner), stored_name(table),
+          database.empty() ? table : database + "." + table};
+}
+
+// Teradata's names may be twice as long as a server's, and two must not become one.
+std::string Catalog::stored_name(const std::string& table) const {
+  constexpr std::size_t digest_size = 10;
+  const std::size_t limit = database_ == nullptr ? table.size() : database_->dialect().longest_name();
+  if (table.size() <= limit) return table;
+  std::string_view start = table;
+  while (start.size() + 1 + digest_size > limit) start = first_characters(start, character_count(start) - 1);
+  return fmt::format("{}_{}", start, Fingerprint::of(to_upper(table)).substr(0, digest_size));
+}
+
+// PostgreSQL cuts a name that is too long, so another tool may have left the table under the start of its name.
+void Catalog::refuse_cut_name(const TableName& name) const {
+  const std::size_t limit = database_->dialect().longest_name();
+  const std::string_view written = std::string_view(name.shown).substr(name.shown.rfind('.') + 1);
+  const std::string cut(written.substr(0, limit));
+  if (written.size() <= limit || !is_valid_utf8(cut) || !database_->dialect().describe({name.schema, cut, cut})) return;
+  throw JobError(fmt::format("the name {} is longer than the database's limit of {} bytes, and a table has its start",
+                             written, limit),
+                 fmt::format("if that table is meant, rename it to {}; otherwise choose a shorter name", name.name));
 }
 
 std::optional<Table> Catalog::find(const TableName& name) const {
   if (const auto assumed = assumed_.find(key(name)); assumed != assumed_.end()) return assumed->second;
   std::optional<Table> table = database_ == nullptr ? std::nullopt : database_->dialect().describe(name);
+  if (!table && database_ != nullptr) refuse_cut_name(name);
   if (table && !table->rules.empty() && !table->is_view) apply_rules(*table, database_->dialect(), settings_);
   return table;
 }
@@ -59,34 +75,11 @@ void Catalog::require_not_system_view(const ast::TableName& name) const {
 Table Catalog::require_target(const ast::TableName& name) const {
   Table view = require(name);
   if (!view.is_view || view.rules.empty()) return view;
-  const ViewDefinition definition(view.rules);
-  const ast::Query& query = *definition.tree.query;
-  const ast::Select& select = query.terms.front().select;
-  const bool is_plain = query.terms.size() == 1 && query.with.empty() && select.from.size() == 1 &&
-                        !select.from[0].table.name.text.empty() && !select.where && select.group_by.empty() &&
-                        !select.distinct && !select.qualify && !select.top;
-  const ast::TableName base = is_plain ? select.from[0].table : ast::TableName{};
-  std::optional<Table> table =
-      is_plain
-          ? find(resolve(base.database.text.empty() ? definition.default_database : base.database.text, base.name.text))
-          : std::nullopt;
-  const auto shows = [](const ast::SelectItem& item, const Column& column) {
-    return item.value.kind == ast::Expr::Kind::name && same_name(item.value.path.back().text, column.name) &&
-           (item.alias.text.empty() || same_name(item.alias.text, column.name));
-  };
-  const auto names = [](const ast::Name& given, const Column& column) { return same_name(given.text, column.name); };
-  const bool whole =
-      table && !table->is_view &&
-      (definition.tree.columns.empty() || std::ranges::equal(definition.tree.columns, table->columns, names)) &&
-      ((select.items.size() == 1 && select.items[0].value.kind == ast::Expr::Kind::star) ||
-       std::ranges::equal(select.items, table->columns, shows));
-  if (!whole)
-    throw BindError(Mistake::unsupported, name.span,
-                    fmt::format("view {} cannot be changed, because it does not show one table whole", name.text()),
-                    "name the table instead");
-  table->name.shown = view.name.shown;
-  table->is_behind_view = true;
-  return std::move(*table);
+  if (std::optional<Table> table = table_behind(view, *this, settings_)) return std::move(*table);
+  throw BindError(
+      Mistake::unsupported, name.span,
+      fmt::format("view {} cannot be changed, because it shows more than columns of one table", name.text()),
+      "name the table instead");
 }
 
 void Catalog::assume(const TableName& name, std::optional<Table> table) {

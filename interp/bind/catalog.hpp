@@ -10,15 +10,6 @@
 
 namespace mload {
 
-// A view that mload created is stored as its Teradata text, and is read again by name whenever it is used.
-struct ViewDefinition {
-  explicit ViewDefinition(const std::string& rules);
-  static std::string rules(const std::string& default_database, const std::string& statement);
-
-  std::string default_database;
-  ast::CreateView tree;
-};
-
 // Says which table a script's name means, and describes it with its Teradata rules.
 class Catalog {
  public:
@@ -45,7 +36,7 @@ class Catalog {
   // Throws BindError for one of Teradata's own tables, such as DBC.Tables, unless the site has made one of that name.
   void require_not_system_view(const ast::TableName& name) const;
 
-  // require() for a table to be changed: a view that shows all of one table stands for that table.
+  // require() for a table to be changed: a view that mload created stands for the table that it shows.
   Table require_target(const ast::TableName& name) const;
 
   // Takes the table to be so, or not to exist, whatever the database says. For a run that changes nothing, and for
@@ -60,6 +51,8 @@ class Catalog {
 
  private:
   static std::string key(const TableName& name);
+  std::string stored_name(const std::string& table) const;
+  void refuse_cut_name(const TableName& name) const;
 
   const Site& site_;
   const Settings& settings_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "interp/bind/types.hpp"
+#include "interp/bind/views.hpp"
 #include "runtime/value/conversion.hpp"
 #include "runtime/value/interval.hpp"
 #include "runtime/value/operators.hpp"
@@ -170,7 +171,10 @@ Fields::Fields(const LayoutDeclaration& declaration, const RecordFormat& format,
     context.attempt(*origin, [&, &member = member] {
       if (const auto* field = std::get_if<ast::Field>(&member)) return add_field(*field, format);
       const ast::TableName& table = std::get<ast::TableFields>(member).table;
-      add_columns(context.catalog.require(table), table.span, format);
+      const Table found = context.catalog.require(table);
+      const bool is_own_view = found.is_view && !found.rules.empty();
+      add_columns(is_own_view ? table_behind(found, context.catalog, context.settings).value_or(found) : found,
+                  table.span, format);
     });
   }
   // A condition may name a later field, so these wait until all are known.
@@ -221,7 +225,8 @@ void Fields::add_field(const ast::Field& tree, const RecordFormat& format) {
 }
 
 void Fields::add_columns(const Table& table, Span span, const RecordFormat& format) {
-  for (const Column& column : table.columns) {
+  for (const std::size_t index : table.visible_columns()) {
+    const Column& column = table.columns[index];
     Field field{.name = column.shown(), .type = column.type};
     Type& type = field.type;
     if (travels_as_text(type)) {

@@ -131,9 +131,10 @@ class StatementBinder final : public ExpressionBinder {
     ast::Exprs by_name;
     ast::Exprs by_position;
     bool all_named = true;
-    for (const Column& column : table_.columns) {
+    for (const std::size_t index : table_.visible_columns()) {
+      const Column& column = table_.columns[index];
       if (column.generated == Generated::computed) continue;
-      const bool named = fields_.find(column.name).has_value();
+      const bool named = fields_.find(column.shown()).has_value();
       by_name.push_back(named || column.generated == Generated::no ? field(column.shown()) : ast::Expr{});
       all_named &= named || !by_name.back();
     }
@@ -163,6 +164,7 @@ class StatementBinder final : public ExpressionBinder {
 
   void bind_where(const ast::Expr& where) {
     Exprs rest;
+    if (table_.view_condition) rest.push_back(table_.view_condition);
     for (std::vector<const ast::Expr*> terms{&where}; where && !terms.empty();) {
       const ast::Expr& term = *terms.back();
       terms.pop_back();
@@ -278,14 +280,15 @@ Columns inserted_columns(const ast::Insert& insert, std::size_t count, const Tab
   Columns columns;
   std::vector<bool> named(table.columns.size());
   for (const ast::Name& name : insert.columns) {
-    const bool in_place = columns.size() < table.columns.size() && table.columns[columns.size()].shown() == name.text;
+    const bool in_place = table.view_columns.empty() && columns.size() < table.columns.size() &&
+                          table.columns[columns.size()].shown() == name.text;
     columns.push_back(in_place ? columns.size() : require_column(table, name));
     refuse_computed(table.columns[columns.back()], name.span);
     if (named[columns.back()])
       throw BindError(Mistake::declared_twice, name.span, fmt::format("column {} is named twice", name.text));
     named[columns.back()] = true;
   }
-  for (std::size_t i = 0; insert.columns.empty() && i < table.columns.size(); ++i) {
+  for (const std::size_t i : insert.columns.empty() ? table.visible_columns() : Columns{}) {
     if (table.columns[i].generated != Generated::computed) columns.push_back(i);
   }
   if (columns.size() != count) {

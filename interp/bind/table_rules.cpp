@@ -177,7 +177,7 @@ Type reconciled(const Column& column, const Type& stated, const Dialect& dialect
 
 BindError unknown_column(const Table& table, const ast::Name& name) {
   std::vector<std::string> known;
-  for (const Column& column : table.columns) known.push_back(column.shown());
+  for (const std::size_t column : table.visible_columns()) known.push_back(table.columns[column].shown());
   return BindError::unknown(Mistake::unknown_column, name.span,
                             fmt::format("Column {} not found in {}.", name.text, table.name.shown), name.text, known);
 }
@@ -218,6 +218,10 @@ void apply_rules(Table& table, const Dialect& dialect, const Settings& settings)
 } catch (const SpanError& error) {
   throw JobError(fmt::format("table {} no longer fits the rules stored with it: {}", table.name.shown, error.what()),
                  "give it its present DDL with `mload adopt --ddl FILE`");
+}
+
+ExprPtr bind_row_condition(const ast::Expr& condition, const Table& table, const Settings& settings) {
+  return RowBinder(table, settings).bind_condition(condition);
 }
 
 ExprPtr default_for(const Column& column) {

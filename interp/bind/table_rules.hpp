@@ -28,6 +28,9 @@ Table define_table(const ast::CreateTable& definition, const TableName& name, co
 // Gives a table as its database describes it the rules that are stored with it.
 void apply_rules(Table& table, const Dialect& dialect, const Settings& settings);
 
+// A condition on the columns of one row. Throws BindError.
+ExprPtr bind_row_condition(const ast::Expr& condition, const Table& table, const Settings& settings);
+
 // The value that an INSERT gives a column that it leaves out. Null if there is none to give.
 ExprPtr default_for(const Column& column);
 

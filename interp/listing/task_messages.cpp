@@ -63,6 +63,11 @@ std::string trouble_text(const LoadPlan& plan, const Tally::Kind& kind, const Ta
     return fmt::format("{} cut to fit {}.{}, a {} ({}).", counted(entry.count, "value"), target.table.name.shown,
                        column.shown(), to_string(column.type), records);
   }
+  if (kind.stage == Tally::Stage::taken_by_trigger) {
+    return fmt::format("{} to {} counted as made, but a trigger discarded or redirected {} ({}).",
+                       counted(entry.count, "change"), target.table.name.shown, entry.count == 1 ? "it" : "them",
+                       records);
+  }
   const bool early = kind.stage == Tally::Stage::acquisition;
   const FaultInfo& info = describe(kind.fault);
   return fmt::format("{} for {}, code {} ({}):\n{}{}.", counted(entry.count, "row"),
@@ -191,8 +196,7 @@ void list_error_tables(Listing& listing, const LoadPlan& plan, const Outcome& ou
 void list_troubles(Listing& listing, const LoadPlan& plan, const Outcome& outcome) {
   std::size_t listed = 0;
   for (const auto& [kind, entry] : outcome.tally.entries()) {
-    if (kind.stage == Tally::Stage::cut || ++listed <= most_troubles_listed)
-      listing.note(trouble_text(plan, kind, entry));
+    if (!kind.is_error() || ++listed <= most_troubles_listed) listing.note(trouble_text(plan, kind, entry));
   }
   if (listed > most_troubles_listed)
     listing.note(fmt::format("{} more not listed; `mload rejects` shows them all.",
@@ -212,7 +216,7 @@ std::string reject_summary(const LoadPlan& plan, const Outcome& outcome) {
   }
   const auto& entries = outcome.tally.entries();
   const auto commonest = std::ranges::max_element(
-      entries, {}, [](const auto& entry) { return entry.first.stage == Tally::Stage::cut ? 0 : entry.second.count; });
+      entries, {}, [](const auto& entry) { return entry.first.is_error() ? entry.second.count : 0; });
   if (parts.empty() || commonest == entries.end()) return fmt::format("{}", fmt::join(parts, ", "));
   return fmt::format("{}; such as record {}, {}{}", fmt::join(parts, ", "), commonest->second.first_records.front(),
                      cause_of(plan, commonest->first), header_hint(commonest->first, commonest->second));

@@ -103,6 +103,10 @@ ErrorTables::ErrorTables(Database& database, RestartLog& log, const LoadPlan& pl
     if (!existing || (has_columns_of(*existing, wanted.definition) && existing->not_atomic.empty() &&
                       database.dialect().is_empty(*existing)))
       return existing.has_value();
+    if (!is_helper(*existing)) {
+      throw DatabaseError(Fault::helper_table_exists, fmt::format("{} exists, and is not an error table", name),
+                          "give the task other ERRORTABLES");
+    }
     throw DatabaseError(
         Fault::helper_table_exists, fmt::format("the error table {} is left from an earlier run", name),
         fmt::format(

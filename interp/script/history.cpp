@@ -8,7 +8,6 @@
 
 #include "runtime/db/dialect.hpp"
 #include "runtime/load/error_tables.hpp"
-#include "runtime/load/strategy.hpp"
 #include "runtime/load/writer.hpp"
 #include "runtime/value/calendar.hpp"
 

@@ -9,7 +9,6 @@
 #include "grammar/lexis.hpp"
 #include "runtime/db/dialect.hpp"
 #include "runtime/load/error_tables.hpp"
-#include "runtime/load/strategy.hpp"
 #include "runtime/load/writer.hpp"
 #include "runtime/record/fingerprint.hpp"
 #include "runtime/value/text.hpp"

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "interp/bind/table_rules.hpp"
+#include "interp/bind/views.hpp"
 #include "interp/sql/scope.hpp"
 #include "interp/sql/writes.hpp"
 #include "runtime/value/text.hpp"

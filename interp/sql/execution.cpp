@@ -65,6 +65,15 @@ class Executor {
     return done();
   }
 
+  std::uint64_t operator()(const ast::SessionDateform& form) {
+    session_.settings.ansi_dates = form.ansi;
+    return done();
+  }
+
+  std::uint64_t operator()(const ast::DropOfNothing& /*drop*/) {
+    throw DatabaseError(Fault::no_such_table, "The object does not exist.");
+  }
+
   std::uint64_t operator()(const ast::Inert& /*inert*/) { return done(); }
 
   std::uint64_t operator()(const ast::NotSql& /*text*/) {
@@ -136,7 +145,7 @@ bool lasts_for_session(const ast::Sql& statement, const Catalog& catalog) {
   return std::visit(
       [&catalog]<typename Tree>(const Tree& tree) {
         if constexpr (requires { tree.table; }) return catalog.is_volatile(tree.table);
-        return std::is_same_v<Tree, ast::Database>;
+        return std::is_same_v<Tree, ast::Database> || std::is_same_v<Tree, ast::SessionDateform>;
       },
       statement);
 }

@@ -97,7 +97,8 @@ class SelectTranslator {
   }
 
   void add_where() {
-    const std::string condition = select_.where ? scope_.split_condition(select_.where, result_.filter) : "";
+    const std::string condition =
+        select_.where ? scope_.split_condition(scope_.bind_condition(select_.where), result_.filter) : "";
     if (!condition.empty()) result_.rest += " WHERE " + condition;
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "interp/bind/views.hpp"
 #include "runtime/value/operators.hpp"
 #include "runtime/value/text.hpp"
 
@@ -29,7 +30,9 @@ std::string Scope::add_table(Table table, const ast::TableName& name, const ast:
       ranges_.emplace_back(alias.text.empty() ? Range{name.name.text, name.database.text} : Range{alias.text});
   range.alias = translation_.algebra.next_alias();
   for (std::size_t i = 0; i < shared->columns.size(); ++i) {
-    range.columns.push_back({shared->columns[i].shown(), translation_.printer->column(shared, i, range.alias)});
+    const bool is_hidden = !shared->view_columns.empty() && !includes(shared->view_columns, i);
+    range.columns.push_back(
+        {is_hidden ? "" : shared->columns[i].shown(), translation_.printer->column(shared, i, range.alias)});
   }
   translation_.tables_read.insert(shared->sql);
   const Dialect& dialect = translation_.printer->dialect();
@@ -216,8 +219,7 @@ std::string Scope::sort_key(const Expr& value, const ast::SortKey& key) const {
   });
 }
 
-std::string Scope::split_condition(const ast::Expr& condition, ExprPtr& filter) {
-  const ExprPtr whole = bind_condition(condition);
+std::string Scope::split_condition(const ExprPtr& whole, ExprPtr& filter) const {
   std::string sql;
   Exprs untranslated;
   for (const ExprPtr& term : whole->form == Expr::Form::all ? whole->arguments : Exprs{whole}) {

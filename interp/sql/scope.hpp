@@ -64,7 +64,7 @@ class Scope final : public ExpressionBinder {
   std::string sort_key(const Expr& value, const ast::SortKey& key) const;
 
   // The SQL of the terms of a WHERE clause that can be translated; `filter` gets the others.
-  std::string split_condition(const ast::Expr& condition, ExprPtr& filter);
+  std::string split_condition(const ExprPtr& whole, ExprPtr& filter) const;
 
  private:
   ExprPtr find_name(const ast::Expr& name) override;

@@ -178,7 +178,8 @@ std::optional<std::uint64_t> try_as_upsert(const ast::Merge& merge, const ast::S
                            table.unique_keys.front().columns.size() < max_kernel_arguments;
   const bool is_plain = std::ranges::none_of(merge.assignments, has_subquery, &ast::Assignment::value) &&
                         std::ranges::none_of(merge.insert->values, has_subquery);
-  if (!has_one_key || !is_plain || table.has_triggers || table.is_referenced) return std::nullopt;
+  if (!has_one_key || !is_plain || table.has_triggers || table.is_referenced || table.view_condition)
+    return std::nullopt;
 
   // A source that is out of order soon shows it.
   Upsert upsert(merge, source, table, session);

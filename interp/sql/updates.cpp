@@ -9,6 +9,7 @@
 #include "interp/sql/writes.hpp"
 #include "runtime/load/application.hpp"
 #include "runtime/value/conversion.hpp"
+#include "runtime/value/operators.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -68,7 +69,7 @@ class JoinedWrite {
     for (const ast::Assignment& assignment : tree_.assignments) exprs.push_back(&assignment.value);
     if (const auto implied = scope_.implied_sources(exprs); !implied.empty())
       others_ += (others_.empty() ? "" : ", ") + scope_.add_sources(implied);
-    if (tree_.where) condition_ = scope_.split_condition(tree_.where, filter_);
+    if (const ExprPtr condition = bind_where()) condition_ = scope_.split_condition(condition, filter_);
     for (const ast::Assignment& assignment : tree_.assignments) {
       const std::size_t column = assigned_.emplace_back(assigned_column(assignment, table(), assigned_));
       values_.push_back(typed_at(assignment.value.span, [&] {
@@ -105,6 +106,16 @@ class JoinedWrite {
   Product product() const { return session_.database().dialect().product(); }
   bool deletes() const { return tree_.assignments.empty(); }
   const std::string& alias() const { return scope_.ranges().front().alias; }
+
+  ExprPtr bind_where() {
+    ExprPtr own = tree_.where ? scope_.bind_condition(tree_.where) : nullptr;
+    if (!table().view_condition) return own;
+    ExprPtr shown = rewrite(table().view_condition, [this](const ExprPtr& node) {
+      return node->form == Expr::Form::column ? scope_.ranges().front().columns[node->slot].value : nullptr;
+    });
+    return own ? all_of({shown, own}) : shown;
+  }
+
   std::string where() const { return condition_.empty() ? "" : " WHERE " + condition_; }
   std::string from_where() const {
     return fmt::format(" FROM {}{}{}{}", target_, others_.empty() ? "" : ", ", others_, where());
@@ -146,7 +157,7 @@ class JoinedWrite {
 
   // Whether the database's own constraints are all that bear on the change.
   bool is_native() const {
-    if (filter_ || (product() == Product::standard && (tree_.where || !deletes()))) return false;
+    if (filter_ || (product() == Product::standard && (!condition_.empty() || !deletes()))) return false;
     return deletes() || database_checks_update(table(), assigned_);
   }
 
@@ -154,7 +165,7 @@ class JoinedWrite {
     const bool is_mariadb = product() == Product::mariadb;
     const std::string tables = others_.empty() ? target_ : target_ + ", " + others_;
     if (deletes()) {
-      if (!tree_.where && others_.empty()) return "DELETE FROM " + table().sql;
+      if (condition_.empty() && others_.empty()) return "DELETE FROM " + table().sql;
       if (is_mariadb) return fmt::format("DELETE {}{}", alias(), from_where());
       if (others_.empty()) return "DELETE" + from_where();
       if (product() == Product::postgresql) return fmt::format("DELETE FROM {} USING {}{}", target_, others_, where());

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -42,6 +43,7 @@ class Dialect {
   // ---- Words
 
   virtual std::string quote(std::string_view name) const;
+  virtual std::size_t longest_name() const { return std::numeric_limits<std::size_t>::max(); }  // in bytes
   // The spelling that a new object's name gets.
   virtual std::string new_name(std::string_view name) const { return std::string(name); }
   virtual std::string new_table_name(const TableName& name);

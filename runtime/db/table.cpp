@@ -1,6 +1,7 @@
 #include "runtime/db/table.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "runtime/value/text.hpp"
 
@@ -16,7 +17,19 @@ bool moves_between_shards(const Table& table, const Columns& assigned) {
   return table.distribution_column && includes(assigned, *table.distribution_column);
 }
 
+Columns all_columns(const Table& table) {
+  Columns columns(table.columns.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
+Columns Table::visible_columns() const { return view_columns.empty() ? all_columns(*this) : view_columns; }
+
 std::optional<std::size_t> Table::find(std::string_view column_name) const {
+  for (const std::size_t column : view_columns) {
+    if (same_name(columns[column].shown(), column_name)) return column;
+  }
+  if (!view_columns.empty()) return std::nullopt;
   // PostgreSQL lets two names differ only in case, so the exact spelling goes first.
   auto found = std::ranges::find(columns, column_name, &Column::name);
   if (found == columns.end()) {

@@ -70,8 +70,10 @@ struct Table {
   TableName name;
   std::string sql;  // the quoted name
   bool is_view = false;
-  bool is_behind_view = false;  // a table, reached by the name of a view
   std::vector<Column> columns;
+  // Of a table that is reached by the name of a view: the columns and the rows that the view shows.
+  Columns view_columns;
+  ExprPtr view_condition;
 
   Columns primary_index;
   std::vector<UniqueKey> unique_keys;
@@ -100,6 +102,9 @@ struct Table {
   bool keeps_rows = true;  // beyond the end of a statement, as a volatile table need not
   std::string not_atomic;  // why a failed load could not be undone, if that is so
 
+  bool is_or_has_view() const { return is_view || !view_columns.empty(); }
+  // Those that a script can name, in the order in which it sees them.
+  Columns visible_columns() const;
   std::optional<std::size_t> find(std::string_view column_name) const;
   bool references(const Table& parent) const;
   bool has_index_on(const Columns& known) const;
@@ -113,6 +118,7 @@ struct Table {
   void locate_by_value();
 };
 
+Columns all_columns(const Table& table);
 bool moves_between_shards(const Table& table, const Columns& assigned);
 
 bool includes(const Columns& all, const Columns& some);

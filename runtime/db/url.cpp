@@ -1,5 +1,4 @@
 // Chooses a backend by URL.
-#include <boost/algorithm/string/replace.hpp>
 #include <regex>
 
 #include "runtime/db/database.hpp"
@@ -7,6 +6,7 @@
 #include "runtime/db/postgres/postgres_database.hpp"
 #include "runtime/db/sqlite/sql_functions.hpp"
 #include "runtime/db/sqlite/sqlite_database.hpp"
+#include "runtime/value/text.hpp"
 
 namespace mload {
 namespace {
@@ -19,6 +19,15 @@ std::unique_ptr<Database> open_backend(const std::string& url, const Credentials
   if (url.starts_with("odbc:")) return open_odbc(rest, credentials);
   throw JobError("the database URL is of no known kind",
                  "write sqlite:PATH, postgresql://USER@HOST/DATABASE, odbc:DSN=NAME or odbc:Driver=...;...");
+}
+
+// Where it is not just some letters of a longer word.
+void mask(std::string& message, const std::string& secret) {
+  const auto is_in_word = [&message](std::size_t at) { return at < message.size() && is_letter(message[at]); };
+  for (std::size_t at = message.find(secret); at != std::string::npos; at = message.find(secret, at + 1)) {
+    if (!is_in_word(at - 1) && !is_in_word(at + secret.size()))
+      at = message.replace(at, secret.size(), "***").find("***", at) + 2;
+  }
 }
 
 }  // namespace
@@ -38,11 +47,12 @@ std::unique_ptr<Database> open_database(const std::string& url, const Credential
   try {
     return open_backend(url, credentials);
   } catch (const DatabaseError& error) {
-    // Drivers quote the URL when they cannot parse it.
+    // Drivers quote what they cannot parse. A refusal names only the user, whom a mask would show to be the password.
     std::string message = error.what();
     std::vector<std::string> secrets = secrets_in(url);
-    if (!credentials.password.empty()) secrets.push_back(credentials.password);
-    for (const std::string& secret : secrets) boost::replace_all(message, secret, "***");
+    if (!credentials.password.empty() && url.starts_with("odbc:")) secrets.push_back(credentials.password);
+    for (const std::string& secret : error.fault() == Fault::bad_logon ? std::vector<std::string>{} : secrets)
+      mask(message, secret);
     throw DatabaseError(error.fault(), "cannot connect to the database: " + message, error.help());
   }
 }

@@ -56,7 +56,7 @@ Table application_error_table(const Table& target, const TableName& name) {
   table.columns.push_back({.name = "Uniqueness", .type = Type::of(Kind::integer)});
   table.columns.push_back({.name = "DBCErrorCode", .type = Type::of(Kind::integer)});
   table.columns.push_back({.name = "DBCErrorField", .type = Type::varchar(error_field_length)});
-  if (target.is_view || target.is_behind_view) return table;
+  if (target.is_or_has_view()) return table;
   std::vector<Column> copies;
   for (const Column& column : target.columns) {
     if (table.find(column.name)) {

@@ -42,7 +42,7 @@ void Ledger::reject(const Rejection& rejection) {
   const Statement& statement = *rejection.statement;
   const Table& table = plan_.targets[statement.target].table;
   if (plan_.targets[statement.target].application_errors.name.empty()) throw as_error(rejection, table);
-  row_.assign(table.is_view || table.is_behind_view ? 0 : table.columns.size(), Value());
+  row_.assign(table.is_or_has_view() ? 0 : table.columns.size(), Value());
   for (std::size_t i = 0; rejection.image != nullptr && i < row_.size(); ++i) {
     if (rejection.image[i].is_present()) row_[i] = rejection.image[i];
   }
@@ -52,15 +52,16 @@ void Ledger::reject(const Rejection& rejection) {
   row_.push_back(error_field(table, rejection.column));
   pending_.push_back({statement.target, arena_.keep(row_)});
   ++counts(statement).application_errors;
-  tentative_.add({Tally::Stage::application, static_cast<std::size_t>(&statement - plan_.statements.data()),
-                  rejection.column, rejection.fault},
+  tentative_.add({Tally::Stage::application, number_of(statement), rejection.column, rejection.fault},
                  rejection.record);
 }
 
 void Ledger::count_cut(const Statement& statement, std::uint64_t record, std::size_t column) {
-  tentative_.add(
-      {Tally::Stage::cut, static_cast<std::size_t>(&statement - plan_.statements.data()), column, Fault::text_cut},
-      record);
+  tentative_.add({Tally::Stage::cut, number_of(statement), column, Fault::text_cut}, record);
+}
+
+void Ledger::count_taken_by_trigger(const Statement& statement, std::uint64_t record) {
+  tentative_.add({Tally::Stage::taken_by_trigger, number_of(statement), no_column, Fault::none}, record);
 }
 
 void Ledger::mark() {

@@ -33,6 +33,7 @@ class Ledger {
   TargetCounts& counts(const Statement& statement) { return outcome_.targets[statement.target]; }
   void reject(const Rejection& rejection);
   void count_cut(const Statement& statement, std::uint64_t record, std::size_t column);
+  void count_taken_by_trigger(const Statement& statement, std::uint64_t record);
 
   // These may write rejected rows, so they must be called outside any savepoint.
   void settle();
@@ -49,6 +50,9 @@ class Ledger {
     Value* row;
   };
 
+  std::size_t number_of(const Statement& statement) const {
+    return static_cast<std::size_t>(&statement - plan_.statements.data());
+  }
   void write(std::size_t target, Rows rows);
 
   Database& database_;

@@ -148,6 +148,7 @@ void LiveStore::write(const Write& write) {
 void LiveStore::flush() {
   if (pending_.empty()) return;
   std::vector<bool> refused(pending_.size());
+  taken_by_trigger_.assign(pending_.size(), false);
   write_around_refusals(
       database_, pending_.size(),
       [this](std::size_t first, std::size_t count) { send(std::span(pending_).subspan(first, count)); },
@@ -158,7 +159,9 @@ void LiveStore::flush() {
             {write.statement, write.record, error.fault(), no_column, write.uniqueness, write.row, error.what()});
       });
   for (std::size_t i = 0; i < pending_.size(); ++i) {
-    if (!refused[i]) ++ledger_.counts(*pending_[i].statement).changes(pending_[i].statement->verb);
+    if (refused[i]) continue;
+    ++ledger_.counts(*pending_[i].statement).changes(pending_[i].statement->verb);
+    if (taken_by_trigger_[i]) ledger_.count_taken_by_trigger(*pending_[i].statement, pending_[i].record);
   }
   pending_.clear();
   arena_.reset();
@@ -177,11 +180,14 @@ void LiveStore::send(std::span<const Write> writes) {
       if (statement.verb == Verb::insert && !writer.omit_the_same(rows.front(), writes[next].row)) break;
       rows.push_back(writes[next].row);
     }
+    const std::uint64_t taken_before = writer.taken_by_triggers();
     switch (statement.verb) {
       case Verb::insert: writer.insert(rows); break;
       case Verb::update: writer.update(habits.assigned, rows); break;
       case Verb::erase: writer.erase(rows); break;
     }
+    taken_by_trigger_[static_cast<std::size_t>(&writes[first] - pending_.data())] =
+        writer.taken_by_triggers() > taken_before;
   }
 }
 

@@ -43,6 +43,7 @@ class LiveStore final : public Store {
   std::vector<Writer> writers_;
   std::map<const Statement*, Habits> habits_;
   std::vector<Write> pending_;
+  std::vector<bool> taken_by_trigger_;  // for each of them, when it was last sent
   Arena arena_;
   Row supplied_ = nullptr;
   Row visited_ = nullptr;

@@ -60,13 +60,15 @@ struct TargetCounts {
 // How often each kind of trouble came up, and in which records first.
 class Tally {
  public:
-  enum class Stage : std::uint8_t { acquisition, application, cut };
+  enum class Stage : std::uint8_t { acquisition, application, cut, taken_by_trigger };
 
   struct Kind {
     Stage stage;
     std::size_t statement;
     std::size_t column;
     Fault fault;
+
+    bool is_error() const { return stage <= Stage::application; }
     auto operator<=>(const Kind&) const = default;
   };
 

@@ -1,7 +1,6 @@
 #include "runtime/load/strategy.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include "runtime/value/conversion.hpp"
@@ -121,12 +120,6 @@ bool bears_on(const LoadPlan& plan, std::size_t parent, std::size_t child) {
 }
 
 }  // namespace
-
-Columns all_columns(const Table& table) {
-  Columns columns(table.columns.size());
-  std::iota(columns.begin(), columns.end(), 0);
-  return columns;
-}
 
 Columns needed_columns(const Statement& statement, const Table& table) {
   std::set<std::size_t> needed;

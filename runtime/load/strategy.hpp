@@ -33,6 +33,4 @@ bool may_apply_early(const LoadPlan& plan);
 // The columns that an update or delete reads, or all if the evaluator may put the row in the UV table.
 Columns needed_columns(const Statement& statement, const Table& table);
 
-Columns all_columns(const Table& table);
-
 }  // namespace mload

@@ -132,7 +132,8 @@ void Writer::for_each_locating(Rows rows, const std::function<void(const Match&,
 }
 
 void Writer::check_count(std::uint64_t changed, std::size_t expected, std::string_view verb) const {
-  // A trigger may stand in for the write, and a cascade may get to a row first.
+  if (table_.has_triggers && !table_.is_view && changed < expected) taken_by_triggers_ += expected - changed;
+  // A cascade may get to a row first.
   if (changed == expected || table_.has_triggers ||
       (changed < expected && verb == "deleted" && table_.references(table_)))
     return;

@@ -27,6 +27,9 @@ class Writer {
   void update(const Columns& changed, Rows rows) const;
   void erase(Rows rows) const;
 
+  // The rows so far that the database did not change, because a trigger stood in for the write.
+  std::uint64_t taken_by_triggers() const { return taken_by_triggers_; }
+
   Database& database() const { return database_; }
 
  private:
@@ -35,6 +38,7 @@ class Writer {
 
   Database& database_;
   const Table& table_;
+  mutable std::uint64_t taken_by_triggers_ = 0;
   Columns optional_;  // that an insert may leave to the database
 };
 

@@ -35,6 +35,7 @@ Type integer_type(const TypeName& name) {
 Type read_type(const TypeName& name, const std::string& collation) {
   const std::string base = name.words.substr(0, name.words.find(' '));
   if (const Type integer = integer_type(name); integer.is_integer() || integer.is_exact()) return integer;
+  if (base == "bit") return Type::of(Kind::bigint);
   if (base == "decimal") {
     return name.number(0, 10) > max_precision && name.number(1, 0) >= 30
                ? Type::number()
@@ -62,6 +63,7 @@ class MariadbDialect final : public Dialect {
   using Dialect::Dialect;
 
   Product product() const override { return Product::mariadb; }
+  std::size_t longest_name() const override { return 64; }
   // LOCK TABLES would block readers too. Other writers wait for the rows and gaps that are read this way.
   std::string_view for_update() const override { return " FOR UPDATE"; }
   std::string_view one_row_only() const override { return " LIMIT 1"; }
@@ -177,7 +179,9 @@ class MariadbDialect final : public Dialect {
   }
 
   std::string readable(const std::string& sql, const Type& type) const override {
-    return type.is_bytes() || type.is_text() ? sql : fmt::format("CAST({} AS CHAR)", sql);
+    if (type.is_bytes() || type.is_text()) return sql;
+    return fmt::format("CAST({}{} AS CHAR)", sql,
+                       type.kind == Kind::bigint ? " + 0" : "");  // a BIT would come as its bytes
   }
 
   // This collation pads with blanks, and is otherwise binary.
@@ -324,8 +328,8 @@ class MariadbDialect final : public Dialect {
       if (row[5].find("GENERATED") != std::string::npos) column.generated = Generated::computed;
       const bool inexact = column.type.kind == Kind::opaque || name.has("float");
       if (inexact || (!row[2].empty() && !row[2].ends_with("_bin"))) column.equality = Equality::unknown;
-      table.has_row_checks |= inexact || name.has("unsigned") || name.has("medium") || name.has("timestamp") ||
-                              (!row[2].empty() && !row[2].starts_with("utf8mb4"));
+      table.has_row_checks |= inexact || name.has("unsigned") || name.has("medium") || name.words == "bit" ||
+                              name.has("timestamp") || (!row[2].empty() && !row[2].starts_with("utf8mb4"));
       table.columns.push_back(std::move(column));
     }
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "runtime/db/postgres/citus.hpp"
 #include "runtime/db/postgres/postgres_catalog.hpp"
@@ -28,10 +29,17 @@ class PostgresDialect final : public Dialect {
   PostgresDialect(Database& database, bool native) : Dialect(database), native_(native) {}
 
   Product product() const override { return Product::postgresql; }
+  std::size_t longest_name() const override { return 63; }
   bool commits_ddl() const override { return false; }
   bool folds_all_letters() const override { return false; }
-  std::string new_name(std::string_view name) const override { return to_lower(name); }
   void analyze(const Table& table) override { database_.execute("ANALYZE " + table.sql); }
+
+  // The server would cut a longer one without an error.
+  std::string new_name(std::string_view name) const override {
+    if (name.size() <= longest_name()) return to_lower(name);
+    throw JobError(fmt::format("the name {} is longer than PostgreSQL's limit of {} bytes", name, longest_name()), {},
+                   return_code::user_error);
+  }
 
   // The last setting lets the server notice a killed client in mid-statement, and free its locks.
   void start_session() override {
@@ -54,6 +62,13 @@ WHERE current_setting(name, true) IS NOT NULL)",
 
   Fault classify(std::string_view sql_state, int native_code, std::string_view message) const override {
     const bool unrouted = sql_state == "23514" && message.find("no partition of relation") != std::string_view::npos;
+    // The same state is for a bad enum, boolean or json value.
+    const auto names = [message](std::string_view type) {
+      return message.substr(0, message.find('"')).find(type) != std::string_view::npos;
+    };
+    if (sql_state == "22P02" &&
+        std::ranges::none_of(std::array{" integer", " smallint", " bigint", " numeric", " real", " double"}, names))
+      return Fault::refused;
     return unrouted ? Fault::partition : Dialect::classify(sql_state, native_code, message);
   }
 
@@ -169,6 +184,11 @@ WHERE attname = {} AND relkind = 'r' AND has_table_privilege(c.oid, 'SELECT') OR
             : quote(to.schema.empty() ? own_schema() : stored_schema(to.schema).value_or(to.schema));
     if (target != schema) database_.execute(fmt::format("ALTER TABLE {}.{} SET SCHEMA {}", schema, name, target));
     attach_views(database_, target + "." + name);
+  }
+
+  void drop(const Table& table) override {
+    if (!table.rules.empty() && !database_.is_rehearsing()) suspend_views(database_, table.sql);
+    Dialect::drop(table);
   }
 
   void drop_index(const Table& table, const std::string& name) override {

@@ -25,6 +25,15 @@ FROM (SELECT '' AS columns, (aclexplode(relacl)).* FROM pg_class WHERE oid = {0}
 UNION ALL SELECT format('COMMENT ON VIEW %s IS %L', {0}::text, obj_description(oid, 'pg_class')) FROM pg_class WHERE oid = {0}::regclass
 UNION ALL SELECT format('ALTER VIEW %s OWNER TO %s', {0}::text, relowner::regrole) FROM pg_class WHERE oid = {0}::regclass)";
 
+// For each view, one with the same columns that reads nothing, and fails with a message that says why.
+constexpr std::string_view stand_ins_query = R"(
+SELECT format('CREATE OR REPLACE VIEW %s AS SELECT %s WHERE %L::text::boolean', ev_class::regclass,
+              (SELECT string_agg(format('NULL::%s %s AS %I', format_type(atttypid, atttypmod),
+                                        'COLLATE ' || nullif(attcollation, 0)::regcollation, attname), ', ' ORDER BY attnum)
+               FROM pg_attribute WHERE attrelid = ev_class), 'this view waits for the table ' || {0})
+FROM pg_rewrite r WHERE obj_description(oid, 'pg_rewrite') LIKE 'mload rules %' AND ev_class <> {0}::regclass
+ AND oid IN (SELECT objid FROM pg_depend WHERE classid = 'pg_rewrite'::regclass AND refobjid = {0}::regclass))";
+
 // Empty if there is no such relation.
 std::string full_name(Database& database, const std::string& relation) {
   const auto rows = database.ask(
@@ -63,6 +72,12 @@ void detach_views(Database& database, const std::string& relation) {
       comment.insert(definition - 1, fmt::format("{}{}", waits_for, name));
     set_comment(database, view[0], comment);
   }
+}
+
+void suspend_views(Database& database, const std::string& relation) {
+  const auto stand_ins = database.ask(fmt::format(stand_ins_query, Dialect::string_literal(relation)), 1);
+  if (!stand_ins.empty()) detach_views(database, relation);
+  for (const auto& stand_in : stand_ins) database.execute(stand_in[0]);
 }
 
 void attach_views(Database& database, const std::string& relation) {

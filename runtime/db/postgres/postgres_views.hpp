@@ -11,6 +11,9 @@ namespace mload {
 // Before a rename: notes with each view of the relation what it reads, under that name.
 void detach_views(Database& database, const std::string& relation);
 
+// Before a drop: the same, and makes those of the views that mload created fail until the name is taken again.
+void suspend_views(Database& database, const std::string& relation);
+
 // After a relation takes a name: defines again the views that wait for it.
 void attach_views(Database& database, const std::string& relation);
 
