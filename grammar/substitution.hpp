@@ -44,8 +44,4 @@ class Substituted {
   std::vector<Edit> edits_;
 };
 
-// The password of each LOGON and the text of each LOGDATA, even in a comment or a string.
-std::vector<Span> find_secrets(std::string_view text);
-std::string without_secrets(std::string_view text);
-
 }  // namespace mload::grammar

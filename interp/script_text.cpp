@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "grammar/passwords.hpp"
 #include "runtime/record/charset.hpp"
 #include "runtime/value/text.hpp"
 

@@ -5,6 +5,10 @@
 
 #include <CLI/CLI.hpp>
 
+#include <iostream>
+#include <span>
+#include <sstream>
+#include "grammar/passwords.hpp"
 #include "interp/cli/lint_command.hpp"
 #include "interp/cli/operator_commands.hpp"
 #include "interp/cli/sql_command.hpp"
@@ -12,6 +16,8 @@
 #include "interp/lsp/server.hpp"
 #include "interp/script/job.hpp"
 #include "interp/script/signals.hpp"
+#include "runtime/db/database.hpp"
+#include "runtime/value/text.hpp"
 
 namespace mload {
 namespace {
@@ -30,6 +36,14 @@ void occupy_closed_streams() {
   }
 }
 
+// The parser quotes the arguments that it does not know, and a mistyped option may have a URL.
+std::string without_passwords(std::string message, std::span<char*> arguments) {
+  for (const char* argument : arguments) {
+    for (const std::string& secret : secrets_in(argument)) mask_word(message, secret);
+  }
+  return grammar::without_secrets(message);
+}
+
 class CommandLine {
  public:
   CommandLine() {
@@ -46,7 +60,10 @@ class CommandLine {
     try {
       app_.parse(count, arguments);
     } catch (const CLI::ParseError& error) {
-      if (app_.exit(error) == 0) return 0;
+      std::ostringstream complaint;
+      if (app_.exit(error, std::cout, complaint) == 0) return 0;
+      Channel::standard_error().write(
+          without_passwords(complaint.str(), std::span(arguments, static_cast<std::size_t>(count))));
       return app_.got_subcommand("lint") ? lint_misuse : return_code::user_error;
     }
     return action_();

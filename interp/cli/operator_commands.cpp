@@ -52,7 +52,15 @@ int run_status_command(Site site, const OperatorOptions& options) {
       {{"job", text}, {"state", text}, {"started", text}, {"tasks_done", Type::of(Kind::integer)}, {"detail", text}});
   for (const TableName& name : RestartLog::find_all(session.database())) {
     RestartLog log(session.database(), name);
-    log.read();
+    try {
+      log.read();
+    } catch (const DatabaseError&) {
+      throw;
+    } catch (const JobError& error) {
+      grid.add(
+          std::array{Value::text(name.shown), Value::text("unreadable"), Value(), Value(), Value::text(error.what())});
+      continue;
+    }
     if (!log.exists()) continue;
     const auto [state, detail] = state_of(session.database(), log);
     const std::string started = local_time(log.entries().front().detail.value("started", std::time_t{0}), "%F %T");
@@ -80,12 +88,11 @@ int run_release_command(Site site, const OperatorOptions& options) {
   RestartLog log(database, name);
   if (!log.claim(std::chrono::seconds(3)))
     throw JobError(fmt::format("the job {} is running", name.shown), "stop it first");
-  log.read();
-  if (!log.exists())
+  if (log.salvage() && !log.exists())
     throw JobError(fmt::format("no unfinished job has the log table {}", name.shown), "`mload status` lists them");
   std::vector<RestartLog::Entry> helpers = log.entries();
   std::erase_if(helpers, [](const RestartLog::Entry& entry) { return entry.kind != RestartLog::helpers; });
-  const std::vector<std::string> kept = drop_helpers(database, helpers, options.drops_error_tables);
+  const std::vector<std::string> kept = drop_helpers(database, log, helpers, options.drops_error_tables);
   log.drop();
   out.line(
       fmt::format("Released {}: its next run starts from the beginning. What it had committed stays.", name.shown));

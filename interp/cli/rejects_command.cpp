@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include <utility>
 #include "interp/cli/operator_commands.hpp"
 #include "interp/script/history.hpp"
 #include "interp/sql/session.hpp"
@@ -41,7 +42,10 @@ Rejects find_rejects(Session& session, const ast::TableName& asked) {
     for (const Json& import : detail["imports"]) {
       rejects.formats.push_back({.framing = import["format"],
                                  .charset = Charset::named(import["charset"].get<std::string>()),
-                                 .mainframe = import["mainframe"]});
+                                 .mainframe = import["mainframe"],
+                                 .envelope = import.value("envelope", Envelope{})});
+      if (rejects.formats.back().envelope.byte_order_mark == "\xFE\xFF")
+        rejects.formats.back().charset.iconv_name = "UTF-16BE";
     }
   }
   if (rejects.formats.empty() && !session.catalog.find(name))
@@ -101,8 +105,22 @@ class RejectPrinter {
                            Value::text(cause_of_code(static_cast<int>(code.integer()))), Value::text(data)});
     }
     // A record is in ET once for each statement that it failed.
-    if (records_ && has_record && std::exchange(last_written_, record) != record)
-      records_->write(framed(fixed[7].text(), format));
+    if (records_ && has_record && record != last_written_) write_record(*records_, record, fixed[7].text(), format);
+  }
+
+  void write_record(const Channel& file, std::pair<std::int64_t, std::int64_t> place, std::string_view bytes,
+                    const RecordFormat& format) {
+    if (last_written_.first == 0) file.write(format.envelope.byte_order_mark);
+    // A line that was cut off stays so, unless another import's records follow it.
+    file.write(std::exchange(withheld_line_end_, {}));
+    std::string written = framed(std::string(bytes), format);
+    if (std::cmp_equal(place.second, format.envelope.unterminated_record)) {
+      const std::size_t size = bytes.size() + format.envelope.last_part_marker.size();
+      withheld_line_end_ = written.substr(size);
+      written.resize(size);
+    }
+    file.write(written);
+    last_written_ = place;
   }
 
   static std::string record_text(std::string_view bytes, const RecordFormat& format) {
@@ -129,6 +147,7 @@ class RejectPrinter {
   Grid grid_;
   std::optional<Channel> records_;
   std::pair<std::int64_t, std::int64_t> last_written_;
+  std::string withheld_line_end_;
   bool prints_ = true;
 };
 

@@ -151,7 +151,7 @@ class Analyser {
     lacks_declarations_ |= cut.piece.head.empty() || cut.is("RUN") || declarations_.in_task() ||
                            grammar::is_among(cut.piece.head, declaring_commands);
     knows_all_tables_ &= cut.piece.is_command && !cut.is("RUN");
-    if (cut.is("SET")) variables_.set({variable_set_by(*cut.file, cut.piece)}, {});
+    if (cut.is("SET")) variables_.set({variable_set_by(cut)}, {});
   }
 
   void follow(const ast::Command& command, const Cut& cut, const Declarations::Origin& origin) {

@@ -45,6 +45,12 @@ void Listing::echo_to(const std::string& path) {
   echo_ = path.empty() ? nullptr : &channels_.open(path, site_.listing_encoding, return_code::no_destination);
 }
 
+std::string Listing::masked(std::string_view text) const {
+  std::string shown(text);
+  for (const std::string& secret : secrets_) mask_word(shown, secret);
+  return shown;
+}
+
 void Listing::raw(std::string_view text) {
   for (const Channel** channel : {&main_, &echo_}) {
     // A destination that has failed is not tried again, so that the job can still end in good order.
@@ -80,7 +86,7 @@ void Listing::section(std::string_view title) {
 void Listing::statement(std::string_view text) { raw(fmt::format("{:04} {}\n", ++statements_, indented(text))); }
 
 void Listing::stamped(std::string_view label, std::string_view text) {
-  raw(fmt::format("**** {} {} {}\n", local_time(std::time(nullptr), time_format), label, indented(text)));
+  raw(fmt::format("**** {} {} {}\n", local_time(std::time(nullptr), time_format), label, indented(masked(text))));
 }
 
 void Listing::message(int number, std::string_view text) { stamped(fmt::format("UTY{:04}", number), text); }
@@ -88,9 +94,9 @@ void Listing::message(int number, std::string_view text) { stamped(fmt::format("
 void Listing::note(std::string_view text) { stamped("MLOAD  ", text); }
 
 void Listing::diagnose(std::string_view text) {
-  Channel::standard_error().line(text);
+  Channel::standard_error().line(masked(text));
   if (const Channel* log = std::exchange(error_log_, nullptr)) {
-    log->line(text);
+    log->line(masked(text));
     error_log_ = log;
   }
 }

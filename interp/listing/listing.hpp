@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include <set>
 #include "interp/listing/output.hpp"
 #include "interp/site.hpp"
 
@@ -35,6 +36,10 @@ class Listing {
   void error(const JobError& error);
   void raw(std::string_view text);
 
+  // Keeps a secret out of all that is listed from now on.
+  void mask(const std::string& secret) { secrets_.insert(secret); }
+  std::string masked(std::string_view text) const;
+  bool goes_to(const Channel& channel) const { return &channel == main_ || &channel == echo_; }
   bool is_brief() const { return site_.brief; }
 
  private:
@@ -46,6 +51,7 @@ class Listing {
   const Channel* echo_ = nullptr;
   const Channel* error_log_ = nullptr;
   std::time_t start_ = std::time(nullptr);
+  std::set<std::string> secrets_;
   std::string section_;
   int statements_ = 0;
 };

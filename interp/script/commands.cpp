@@ -46,9 +46,9 @@ void Interpreter::connect() {
   if (!job_.history.emplace(database, kept.name()).is_kept())
     listing.note("The table mload_history cannot be written, so this job's tasks will not be in it.");
   if (const auto marks = kept.since_last_task(RestartLog::finished); !marks.empty()) {
-    listing.note("The job had finished, so only its log table is left to drop.");
+    listing.note(
+        "The job had finished. If its script and its inputs are the same, only its log table is left to drop.");
     job_.raise_code(marks.back().code);
-    ending_ = Ending::finished_before;
   }
 }
 
@@ -63,7 +63,7 @@ void Interpreter::require_connection(const Cut& cut) {
 
 RestartLog::Entry Interpreter::once(const std::function<RestartLog::Entry()>& work) {
   if (!job_.log) return work();
-  const std::string digest = digest_of(shown_);
+  const std::string digest = digest_of(essence_);
   if (const std::optional<RestartLog::Entry> done = job_.log->replay(digest)) {
     job_.listing.message(
         1012,
@@ -126,9 +126,7 @@ void Interpreter::command(const ast::Accept& accept, const Cut& /*cut*/) {
       entry.detail["values"].push_back({value.text, value.quoted});
     return entry;
   };
-  const auto is_secret = [this](const ast::Name& name) {
-    return preview_.secret_variables.contains(to_upper(name.text));
-  };
+  const auto is_secret = [this](const ast::Name& name) { return preview_.secrets.is_secret(name.text); };
   Json values = (std::ranges::any_of(accept.variables, is_secret) ? read() : once(read)).detail["values"];
   for (std::size_t i = 0; i < accept.variables.size(); ++i) {
     job_.variables.set(accept.variables[i],
@@ -151,7 +149,8 @@ void Interpreter::command(const ast::Display& display, const Cut& /*cut*/) {
   bool is_replayed = true;
   once([&] {
     is_replayed = false;
-    job_.channels.open(path, job_.session.site.listing_encoding, return_code::fatal).line(display.text.text);
+    const Channel& file = job_.channels.open(path, job_.session.site.listing_encoding, return_code::fatal);
+    file.line(path == "*" || job_.listing.goes_to(file) ? job_.listing.masked(display.text.text) : display.text.text);
     return RestartLog::Entry{};
   });
   // What the earlier run wrote has to stay.

@@ -7,6 +7,7 @@
 #include "runtime/db/dialect.hpp"
 #include "runtime/load/error_tables.hpp"
 #include "runtime/load/writer.hpp"
+#include "runtime/value/text.hpp"
 
 namespace mload {
 namespace {
@@ -28,6 +29,28 @@ bool is_helper(const Table& table) {
   return table.find("mload_import") || (table.find("SourceSeq") && table.find("SMTSeq"));
 }
 
+// Another job may since have made a table of the same name, so a job knows its own by the rows that it left there.
+void note_rows(Database& database, RestartLog& log, const std::vector<TableName>& names) {
+  Json filled = Json::array();
+  for (const TableName& name : names)
+    filled.push_back({{"table", name}, {"sample", database.dialect().sample(database.dialect().require(name))}});
+  if (!names.empty()) log.add(RestartLog::helpers, "", 0, {{"filled", filled}});
+}
+
+bool has_own_rows(Database& database, const Table& table, const std::vector<RestartLog::Entry>& entries) {
+  const std::string sample = database.dialect().sample(table);
+  return std::ranges::any_of(entries, [&](const RestartLog::Entry& entry) {
+    return std::ranges::any_of(entry.detail.value("filled", Json::array()), [&](const Json& filled) {
+      return filled["sample"] == sample && same_name(TableName(filled["table"]).name, table.name.name);
+    });
+  });
+}
+
+JobError spoilt_work_table(const TableName& name) {
+  return JobError(fmt::format("the work table {} no longer has what this job stored in it", name.shown),
+                  "abandon the job with `mload release`, and run it again");
+}
+
 class StoredSource final : public Source {
  public:
   StoredSource(Database& database, const TableName& name, std::size_t import, std::int64_t parts)
@@ -47,9 +70,7 @@ class StoredSource final : public Source {
       unread_ = part_ = row[2].text();
       return true;
     });
-    if (unread_.empty())
-      throw JobError(fmt::format("rows are missing from the work table {}", table_.name.shown),
-                     "abandon the job with `mload release`, and run it again");
+    if (unread_.empty()) throw spoilt_work_table(table_.name);
   }
 
   Table table_;
@@ -63,15 +84,17 @@ class StoredSource final : public Source {
 
 }  // namespace
 
-std::vector<std::string> drop_helpers(Database& database, const std::vector<RestartLog::Entry>& entries,
-                                      bool with_rows) {
+std::vector<std::string> drop_helpers(Database& database, const RestartLog& log,
+                                      const std::vector<RestartLog::Entry>& entries, bool with_rows) {
   std::vector<std::string> kept;
   for (const RestartLog::Entry& entry : entries) {
     for (const char* key : {"error_tables", "work_tables"}) {
       for (const TableName name : entry.detail.value(key, Json::array())) {
         const std::optional<Table> table = database.dialect().describe(name);
         if (!table || !is_helper(*table)) continue;
-        if (with_rows || table->find("mload_import") || database.dialect().is_empty(*table)) {
+        const bool is_wanted = !with_rows && !table->find("mload_import");
+        if (database.dialect().is_empty(*table) ||
+            (!is_wanted && (!log.notes_rows() || has_own_rows(database, *table, entries)))) {
           database.dialect().drop(*table);
         } else if (std::ranges::count(kept, name.shown) == 0) {
           kept.push_back(name.shown);
@@ -85,7 +108,7 @@ std::vector<std::string> drop_helpers(Database& database, const std::vector<Rest
 void drop_unfinished_error_tables(Database& database, const RestartLog& log, bool with_rows) {
   std::vector<RestartLog::Entry> entries = log.since_last_task(RestartLog::helpers);
   for (RestartLog::Entry& entry : entries) entry.detail.erase("work_tables");
-  drop_helpers(database, entries, with_rows);
+  drop_helpers(database, log, entries, with_rows);
 }
 
 ErrorTables::ErrorTables(Database& database, RestartLog& log, const LoadPlan& plan, bool has_acquisition)
@@ -96,23 +119,31 @@ ErrorTables::ErrorTables(Database& database, RestartLog& log, const LoadPlan& pl
     if (has_acquisition) missing_.push_back({acquisition_error_table(target.acquisition_errors), i, true});
     missing_.push_back({application_error_table(target.table, target.application_errors), i, false});
   }
-  // An empty one of the right shape is used as it is, and left in place.
-  std::erase_if(missing_, [&database](const Wanted& wanted) {
-    const std::string& name = wanted.definition.name.shown;
-    const std::optional<Table> existing = database.dialect().describe(wanted.definition.name);
-    if (!existing || (has_columns_of(*existing, wanted.definition) && existing->not_atomic.empty() &&
-                      database.dialect().is_empty(*existing)))
-      return existing.has_value();
-    if (!is_helper(*existing)) {
-      throw DatabaseError(Fault::helper_table_exists, fmt::format("{} exists, and is not an error table", name),
-                          "give the task other ERRORTABLES");
+  wanted_ = missing_;
+  std::erase_if(missing_, [this](const Wanted& wanted) { return borrow(wanted.definition); });
+}
+
+// An empty one of the right shape is used as it is, and left in place.
+bool ErrorTables::borrow(const Table& definition) {
+  const std::optional<Table> existing = database_.dialect().describe(definition.name);
+  if (!existing) return false;
+  if (has_columns_of(*existing, definition) && existing->not_atomic.empty()) {
+    if (database_.dialect().is_empty(*existing)) return true;
+    if (has_own_rows(database_, *existing, log_.since_last_task(RestartLog::helpers))) {
+      database_.execute("DELETE FROM " + existing->sql);
+      return true;
     }
-    throw DatabaseError(
-        Fault::helper_table_exists, fmt::format("the error table {} is left from an earlier run", name),
-        fmt::format(
-            "read it with `mload rejects {0}` and drop it with `mload sql \"DROP TABLE {0}\"`, then run the job again",
-            name));
-  });
+  }
+  const std::string& name = definition.name.shown;
+  if (!is_helper(*existing)) {
+    throw DatabaseError(Fault::helper_table_exists, fmt::format("{} exists, and is not an error table", name),
+                        "give the task other ERRORTABLES");
+  }
+  throw DatabaseError(
+      Fault::helper_table_exists, fmt::format("the error table {} is left from an earlier run", name),
+      fmt::format(
+          "read it with `mload rejects {0}` and drop it with `mload sql \"DROP TABLE {0}\"`, then run the job again",
+          name));
 }
 
 void ErrorTables::create() {
@@ -122,11 +153,22 @@ void ErrorTables::create() {
   for (Wanted& wanted : missing_) database_.dialect().create_table(wanted.definition);
 }
 
+bool ErrorTables::Wanted::has_rows(const Outcome& outcome) const {
+  const TargetCounts& counts = outcome.targets[target];
+  return (is_for_acquisition ? counts.acquisition_errors : counts.application_errors) > 0;
+}
+
+void ErrorTables::note_filled(const Outcome& outcome) {
+  std::vector<TableName> names;
+  for (const Wanted& wanted : wanted_) {
+    if (wanted.has_rows(outcome)) names.push_back(wanted.definition.name);
+  }
+  note_rows(database_, log_, names);
+}
+
 void ErrorTables::drop_empty(const Outcome& outcome) {
   for (const Wanted& wanted : missing_) {
-    const TargetCounts& counts = outcome.targets[wanted.target];
-    if ((wanted.is_for_acquisition ? counts.acquisition_errors : counts.application_errors) == 0)
-      database_.dialect().drop(wanted.definition);
+    if (!wanted.has_rows(outcome)) database_.dialect().drop(wanted.definition);
   }
 }
 
@@ -135,7 +177,7 @@ void WorkTable::store(const LoadPlan& plan, std::size_t count) {
   Json stored = pauses.empty() ? Json::array() : pauses.back().detail["imports"];
   if (!pauses.empty()) name_ = pauses.back().detail["table"];
   if (stored.empty() && count > 0) {
-    drop_helpers(database_, log_.since_last_task(RestartLog::helpers), false);
+    drop_helpers(database_, log_, log_.since_last_task(RestartLog::helpers), false);
     if (database_.dialect().describe(name_))
       throw DatabaseError(Fault::helper_table_exists, fmt::format("the work table {} exists already", name_.shown));
     log_.add(RestartLog::helpers, "", 0, {{"work_tables", Json::array({name_})}});
@@ -154,6 +196,7 @@ void WorkTable::store(const LoadPlan& plan, std::size_t count) {
     }
     stored.push_back({{"file", plan.imports[import].name}, {"parts", parts}});
   }
+  if (!stored.empty()) note_rows(database_, log_, {name_});
   log_.add(RestartLog::paused, "", return_code::warning, {{"table", name_}, {"imports", stored}});
   transaction.commit();
 }
@@ -161,6 +204,12 @@ void WorkTable::store(const LoadPlan& plan, std::size_t count) {
 void WorkTable::redirect(LoadPlan& plan) const {
   const std::vector<RestartLog::Entry> pauses = log_.since_last_task(RestartLog::paused);
   const Json stored = pauses.empty() ? Json::array() : pauses.back().detail["imports"];
+  if (!stored.empty() && log_.notes_rows()) {
+    const TableName name = pauses.back().detail["table"];
+    const std::optional<Table> table = database_.dialect().describe(name);
+    if (!table || !has_own_rows(database_, *table, log_.since_last_task(RestartLog::helpers)))
+      throw spoilt_work_table(name);
+  }
   for (std::size_t i = 0; i < stored.size(); ++i) {
     if (i >= plan.imports.size() || to_text(stored[i]["file"]) != to_text(plan.imports[i].name)) {
       throw JobError(

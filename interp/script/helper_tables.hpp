@@ -17,23 +17,30 @@ class ErrorTables {
   // Where DDL commits by itself, these two go before and after the task's transaction; elsewhere within it.
   void create();
   void drop_empty(const Outcome& outcome);
+  // Within the transaction, once the rows are written.
+  void note_filled(const Outcome& outcome);
 
  private:
   struct Wanted {
     Table definition;
     std::size_t target;
     bool is_for_acquisition;
+
+    bool has_rows(const Outcome& outcome) const;
   };
+
+  bool borrow(const Table& definition);
 
   Database& database_;
   RestartLog& log_;
+  std::vector<Wanted> wanted_;
   std::vector<Wanted> missing_;
 };
 
-// Drops those of the tables in these log entries that exist. Error tables with rows go only if `with_rows`.
-// Returns the names of those that were kept.
-std::vector<std::string> drop_helpers(Database& database, const std::vector<RestartLog::Entry>& entries,
-                                      bool with_rows);
+// Drops those of the tables in these log entries that exist. Error tables with rows go only if `with_rows`, and none
+// goes that has rows of another job. Returns the names of those that were kept.
+std::vector<std::string> drop_helpers(Database& database, const RestartLog& log,
+                                      const std::vector<RestartLog::Entry>& entries, bool with_rows);
 
 // The same for the error tables of attempts at a task that has not finished.
 void drop_unfinished_error_tables(Database& database, const RestartLog& log, bool with_rows);

@@ -34,16 +34,18 @@ class ImportReporter {
     listing_.note(fmt::format("{} of IMPORT {} read so far.", counted(records, "record"), number_));
   }
 
-  void skipped(const FlawedRecord& record) {
+  void skipped(const FlawedRecord& record, const Envelope& envelope) {
     if (!record.problem.empty() && ++flaws_ <= flaws_listed) {
       listing_.message(1808, fmt::format("Record {} of Import {} rejected due to following error:\nIt {}.",
                                          record.number, number_, record.problem));
     }
     if (!import_.keeps_flawed_records) return;
+    RecordFormat format = import_.format;
+    format.envelope = envelope;
     const bool has_file = !tree_.error_file.text.empty() && !job_.session.site.dry_run;
     (has_file ? job_.channels.open(job_.output_path(tree_.error_file.text), "", return_code::fatal)
               : Channel::standard_error())
-        .write(framed(record.bytes, import_.format));
+        .write(framed(std::string(record.bytes), format));
   }
 
   void loaded_header() const {
@@ -98,8 +100,10 @@ void read_import(const TaskDeclaration& task, const LoadPlan& plan, std::size_t 
     after_block();
   };
   try {
-    acquired.read(number, {progressed, [&reporter](const FlawedRecord& record) { reporter.skipped(record); },
-                           [&reporter] { reporter.loaded_header(); }});
+    acquired.read(
+        number,
+        {progressed, [&](const FlawedRecord& record) { reporter.skipped(record, acquired.outcome().envelopes.back()); },
+         [&reporter] { reporter.loaded_header(); }});
   } catch (const JobError&) {
     if (acquired.outcome().imports[number].considered > 0) list_import(job.listing, acquired.outcome(), number);
     throw;

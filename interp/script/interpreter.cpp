@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "grammar/parse.hpp"
+#include "grammar/passwords.hpp"
 #include "interp/script/helper_tables.hpp"
 #include "interp/script/signals.hpp"
 #include "interp/script/task_runner.hpp"
@@ -33,6 +34,11 @@ std::string tables_of(const ast::Begin& begin) {
 }
 
 }  // namespace
+
+void Interpreter::run_first(const std::shared_ptr<const ScriptFile>& commands) {
+  preview_.secrets.expect_unread_logon();
+  run(commands, false);
+}
 
 void Interpreter::run(const std::shared_ptr<const ScriptFile>& file, bool is_whole) {
   preview_.may_log_on |= !is_whole;
@@ -102,18 +108,22 @@ Interpreter::Origin Interpreter::substitute(const Cut& cut) const {
 }
 
 void Interpreter::echo(const Cut& cut, const Written& written) {
-  if (cut.is("SET") && preview_.secret_variables.contains(variable_set_by(*cut.file, cut.piece)))
-    hide_value(*cut.file, cut.piece);
-  const auto public_value = [this](const grammar::Reference& reference) -> std::optional<std::string> {
+  preview_.secrets.meet(cut, written.text());
+  const bool may_have_secrets = cut.is("LOGON") || cut.is("LOGDATA") || cut.is("SET");
+  const auto public_value = [&](const grammar::Reference& reference) -> std::optional<std::string> {
     const std::optional<Variables::Variable> variable = job_.variables.find(reference.name);
-    return variable && variable->value && !preview_.secret_variables.contains(to_upper(reference.name))
-               ? std::optional(variable->text)
-               : std::nullopt;
+    if (!variable || !variable->value) return std::nullopt;
+    if (!preview_.secrets.is_secret(reference.name, variable->text)) return variable->text;
+    // From here it can reach a file's name, a table's, or a message of the database.
+    if (!may_have_secrets && !reference.in_comment) job_.listing.mask(variable->text);
+    return std::nullopt;
   };
   const std::string text = cut.file->shown(cut.piece.whole);
   job_.listing.statement(text);
-  shown_ = written.substituted.is_changed() ? grammar::Substituted(cut.file->shown(cut.piece.body), public_value).text()
-                                            : cut.file->shown(cut.piece.body);
+  // A restart must see any change to what is loaded, but not mind a new password in a SYSTEM command.
+  essence_ = cut.is("SYSTEM") || cut.is("DISPLAY")
+                 ? grammar::Substituted(cut.file->shown(cut.piece.body), public_value).text()
+                 : grammar::without_secrets(written.text());
   if (const grammar::Substituted modified(text, public_value); modified.is_changed()) {
     job_.listing.message(2402, "Previous statement modified to:");
     job_.listing.statement(grammar::without_secrets(modified.text()));
@@ -122,14 +132,13 @@ void Interpreter::echo(const Cut& cut, const Written& written) {
 
 void Interpreter::run_sql(const ast::Sql& statement, const Cut& cut, const Origin& origin) {
   if (declarations_.in_task()) {
-    task_digest_ = digest_of(task_digest_ + " " + shown_);
+    task_digest_ = digest_of(task_digest_ + " " + essence_);
     return declarations_.declare(statement, origin);
   }
   require_connection(cut);
-  if (ending_ != Ending::none) return;
   set_exposure(Exposure::between_steps);
   RestartLog& log = job_.log.value();
-  const std::string digest = digest_of(shown_);
+  const std::string digest = digest_of(essence_);
   const bool is_logged = !lasts_for_session(statement, job_.session.catalog);
   int& code = job_.variables.last_code;
   if (const std::optional<RestartLog::Entry> done = is_logged ? log.replay(digest) : std::nullopt) {
@@ -140,7 +149,8 @@ void Interpreter::run_sql(const ast::Sql& statement, const Cut& cut, const Origi
         code == 0 ? 1012 : 1011,
         code == 0 ? text + "." : fmt::format("{}, {}", text, done->detail.value("message", "")));
   }
-  const auto tolerate = [&](Fault fault, const std::string& message) {
+  const auto tolerate = [&](Fault fault, const std::string& cause) {
+    const std::string message = job_.listing.masked(cause);
     code = describe(fault).sql_code;
     if (is_logged) log.add(RestartLog::step, digest, code, {{"message", message}});
     job_.listing.message(1008, fmt::format("RDBMS failure: {}, {}", code, message));
@@ -166,9 +176,8 @@ void Interpreter::run_sql(const ast::Sql& statement, const Cut& cut, const Origi
 void Interpreter::declare(const ast::Command& command, const Cut& cut, const Origin& origin) {
   const auto* begin = std::get_if<ast::Begin>(&command);
   if (begin != nullptr) require_connection(cut);
-  if (ending_ != Ending::none) return;
   if (!std::holds_alternative<ast::Pause>(command))
-    task_digest_ = digest_of(task_digest_ + " " + (begin != nullptr ? tables_of(*begin) : shown_));
+    task_digest_ = digest_of(task_digest_ + " " + (begin != nullptr ? tables_of(*begin) : essence_));
   const std::optional<TaskDeclaration> task = declarations_.declare(command, origin);
   if (begin != nullptr) job_.listing.section("Processing MultiLoad Statements");
   if (!task) return;
@@ -182,7 +191,9 @@ void Interpreter::declare(const ast::Command& command, const Cut& cut, const Ori
 void Interpreter::skip_task(const TaskDeclaration& task, const Json& record) {
   const RestartLog& log = job_.log.value();
   for (std::size_t i = 0; i < record["imports"].size(); ++i) {
-    const std::string& name = task.imports.at(i).import.tree.file.text;
+    const ast::Import& import = task.imports.at(i).import.tree;
+    job_.channels.keep(job_.output_path(import.error_file.text));
+    const std::string& name = import.file.text;
     const std::string path = job_.session.site.find_file(name).path;
     if (std::error_code error; path != standard_input && !std::filesystem::exists(path, error)) {
       job_.listing.note(fmt::format("'{}' is gone, and was loaded before.", name));
@@ -193,7 +204,7 @@ void Interpreter::skip_task(const TaskDeclaration& task, const Json& record) {
                       log.name().shown));
     }
   }
-  if (!log.has_steps_to_replay()) drop_helpers(job_.session.database(), log.helpers_of_last_task(), false);
+  if (!log.has_steps_to_replay()) drop_helpers(job_.session.database(), log, log.helpers_of_last_task(), false);
   job_.listing.message(1012,
                        "A restart is in progress.  This request has already been executed.  The return code was: 0.");
   adopt_record(record, job_);

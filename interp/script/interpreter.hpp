@@ -14,11 +14,13 @@ namespace mload {
 // Carries out a script's statements one by one. Failures are thrown as JobError.
 class Interpreter {
  public:
-  enum class Ending : std::uint8_t { none, logged_off, paused, finished_before };
+  enum class Ending : std::uint8_t { none, logged_off, paused };
 
   explicit Interpreter(JobState& job) : job_(job) {}
 
-  // Runs until the job ends or the file does. `is_whole` says that no other file follows it.
+  // Commands that come before the script, which has not been read yet.
+  void run_first(const std::shared_ptr<const ScriptFile>& commands);
+  // Runs until the job ends or the file does. `is_whole` says that the file is all of the job.
   void run(const std::shared_ptr<const ScriptFile>& file, bool is_whole);
   // The end of the input logs off.
   void finish();
@@ -60,7 +62,7 @@ class Interpreter {
   Declarations declarations_;
   std::optional<ast::TableName> log_table_;
   std::optional<ast::Logon> logon_;
-  std::string shown_;        // the current statement, with the variables that are not secret substituted
+  std::string essence_;      // the current statement as a restart compares it
   std::string task_digest_;  // of the declarations so far
   Ending ending_ = Ending::none;
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include "interp/script/interpreter.hpp"
 #include "interp/script/signals.hpp"
 #include "runtime/record/source.hpp"
@@ -21,15 +22,16 @@ class Job {
   int run(const std::string& first_commands, const std::string& path) {
     guarded([&] {
       state_.listing.open();
-      if (!site().report_file.empty()) report_ = &state_.channels.open(site().report_file, "", return_code::fatal);
+      start_report();
       interpret(first_commands, path);
-      if (drops_log() && interpreter_.ending() != Interpreter::Ending::finished_before)
-        state_.log.value().add(RestartLog::finished, "", state_.highest_code);
+      if (drops_log()) state_.log.value().add(RestartLog::finished, "", state_.highest_code);
     });
     if (failure_ && state_.log && !site().dry_run) note_failure();
+    guarded([this] { write_report(true); });
+    const bool had_failed = failure_.has_value();
     guarded([this] { close_listing(); });
+    if (failure_ && !had_failed) guarded([this] { write_report(true); });
     // Dropping the log table is the last act: a run after it is a new job.
-    guarded([this] { write_report(); });
     if (drops_log()) guarded([this] { state_.log.value().drop(); });
     return exit_status(state_.highest_code);
   }
@@ -43,7 +45,7 @@ class Job {
 
   void interpret(const std::string& first_commands, const std::string& path) {
     if (!site().charset.empty()) Charset::named(site().charset);
-    if (!first_commands.empty()) interpreter_.run(std::make_shared<ScriptFile>("-r", first_commands), false);
+    if (!first_commands.empty()) interpreter_.run_first(std::make_shared<ScriptFile>("-r", first_commands));
     if (interpreter_.ending() == Interpreter::Ending::none) {
       const std::string name = path == standard_input ? "<stdin>" : path;
       interpreter_.run(ScriptFile::decode(name, read_whole(path, max_script_size), site().script_encoding),
@@ -65,7 +67,7 @@ class Job {
   void fail(const JobError& error) {
     state_.raise_code(error.code());
     const bool is_first = !failure_;
-    if (is_first) failure_ = error.what();
+    if (is_first) failure_ = state_.listing.masked(error.what());
     guarded([&] {
       state_.listing.error(error);
       if (is_first && state_.log && !site().dry_run) state_.listing.warn(consequence(exposure()));
@@ -93,21 +95,28 @@ class Job {
     listing.close(state_.highest_code);
   }
 
-  void write_report() {
-    if (report_ == nullptr) return;
-    report_->line(to_text({{"format", report_format},
-                           {"return_code", state_.highest_code},
-                           {"error", failure_ ? Json(*failure_) : Json()},
-                           {"log_table", state_.log ? Json(state_.log->name().shown) : Json()},
-                           {"started", local_time(state_.variables.start_time, "%FT%T%z")},
-                           {"ended", local_time(std::time(nullptr), "%FT%T%z")},
-                           {"tasks", state_.tasks}},
-                          2));
+  // A job that is killed must leave neither an empty report nor yesterday's. A pipe can take only the final one.
+  void start_report() {
+    std::error_code unknown;
+    if (site().report_file != "*" && !std::filesystem::is_other(site().report_file, unknown)) write_report(false);
+  }
+
+  void write_report(bool has_ended) {
+    if (site().report_file.empty()) return;
+    const Json error = failure_ ? Json(*failure_) : Json();
+    Channel(site().report_file, "", return_code::fatal)
+        .line(to_text({{"format", report_format},
+                       {"return_code", has_ended ? state_.highest_code : return_code::fatal},
+                       {"error", has_ended ? error : Json("the job is still running, or was stopped by a signal")},
+                       {"log_table", state_.log ? Json(state_.log->name().shown) : Json()},
+                       {"started", local_time(state_.variables.start_time, "%FT%T%z")},
+                       {"ended", has_ended ? Json(local_time(std::time(nullptr), "%FT%T%z")) : Json()},
+                       {"tasks", state_.tasks}},
+                      2));
   }
 
   JobState state_;
   Interpreter interpreter_;
-  const Channel* report_ = nullptr;
   std::optional<std::string> failure_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include <set>
 #include "grammar/lexis.hpp"
 #include "grammar/parse.hpp"
 #include "interp/bind/task.hpp"
@@ -15,11 +16,6 @@ namespace {
 
 // Files that run each other many times over are left to be found out as they run.
 constexpr std::size_t most_files_read_ahead = 1000;
-
-std::size_t variable_position(const std::string& text, const grammar::Piece& set) {
-  const std::size_t head = grammar::skip_space(text, set.body.begin + (set.has_dot ? 1 : 0));
-  return grammar::skip_space(text, grammar::skip_word(text, head));
-}
 
 // These do not depend on what the tables are.
 bool is_certain(Mistake mistake) {
@@ -44,7 +40,7 @@ class Previewer {
         knows_tasks_ = false;
       }
     }
-    hide_secret_values();
+    preview_.secrets.hide_foreseen();
     if (first) throw ScriptError(*first);
   }
 
@@ -85,7 +81,7 @@ class Previewer {
 
   void lose_track() {
     knows_all_ = knows_tasks_ = false;
-    if (!preview_.surely_logs_on) sets_before_unknown_ = sets_.size();
+    preview_.secrets.expect_unread_logon();
     preview_.may_log_on = true;
   }
 
@@ -135,38 +131,11 @@ class Previewer {
   }
 
   void note_variables(const Cut& cut) {
+    preview_.secrets.foresee(cut);
+    if (!cut.is("SET") && !cut.is("ACCEPT")) return;
     const std::string_view text = cut.piece.body.in(cut.file->text());
-    if (cut.is("SET")) sets_.push_back(cut);
-    if (cut.is("SET") || cut.is("ACCEPT"))
-      std::ranges::copy(words_of(text), std::inserter(variables_, variables_.end()));
-    // In a LOGON with no comma of its own, any variable may bring the password.
-    const std::size_t secret_from = cut.is("LOGDATA") ? 0 : !cut.is("LOGON") ? text.size() : text.find(',') + 1;
-    for (const grammar::Reference& reference : grammar::find_references(text)) {
-      if (!cut.is("SET") || reference.span.begin >= secret_from)
-        (reference.span.begin >= secret_from ? preview_.secret_variables : shown_variables_)
-            .insert(to_upper(reference.name));
-    }
-  }
-
-  static std::vector<std::string> words_of(std::string_view text) {
-    std::vector<std::string> words;
     for (std::size_t at = 0; at < text.size(); at = std::max(grammar::skip_word(text, at), at + 1))
-      words.push_back(grammar::word_at(text, at));
-    return words;
-  }
-
-  // From the last SET backwards, since a secret may be built from others. A LOGON in a file that cannot be read yet
-  // may use any variable that nothing else does.
-  void hide_secret_values() {
-    for (std::size_t i = sets_.size(); i-- > 0;) {
-      const Cut& set = sets_[i];
-      const std::string name = variable_set_by(*set.file, set.piece);
-      const bool is_secret =
-          preview_.secret_variables.contains(name) || (i < sets_before_unknown_ && !shown_variables_.contains(name));
-      for (const std::string& word : words_of(set.piece.body.in(set.file->text())))
-        (is_secret ? preview_.secret_variables : shown_variables_).insert(word);
-      if (is_secret) hide_value(*set.file, set.piece);
-    }
+      variables_.insert(grammar::word_at(text, at));
   }
 
   Preview& preview_;
@@ -180,27 +149,14 @@ class Previewer {
   bool files_may_change_ = false;
   bool finished_ = false;
   std::size_t files_read_ = 0;
-  std::vector<Cut> sets_;
-  std::size_t sets_before_unknown_ = 0;
+
   std::set<std::string> variables_;
-  std::set<std::string> shown_variables_;
 };
 
 }  // namespace
 
 void Preview::read(const std::shared_ptr<const ScriptFile>& file, const Site& site, bool is_whole) {
   Previewer(*this, site, is_whole).read(file);
-}
-
-std::string variable_set_by(const ScriptFile& file, const grammar::Piece& set) {
-  return grammar::word_at(file.text(), variable_position(file.text(), set));
-}
-
-void hide_value(const ScriptFile& file, const grammar::Piece& set) {
-  std::size_t value =
-      grammar::skip_space(file.text(), grammar::skip_word(file.text(), variable_position(file.text(), set)));
-  if (grammar::word_at(file.text(), value) == "TO") value = grammar::skip_space(file.text(), value + 2);
-  if (value < set.body.end) file.hide(Span::of(value, set.body.end));
 }
 
 }  // namespace mload

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <set>
 #include <string>
 
+#include "interp/script/secrets.hpp"
 #include "interp/script_text.hpp"
 #include "interp/site.hpp"
 
@@ -18,13 +18,7 @@ struct Preview {
 
   bool may_log_on = false;
   bool surely_logs_on = false;
-  std::set<std::string> secret_variables;  // in upper case
+  Secrets secrets;
 };
-
-// Hides the value of a SET.
-void hide_value(const ScriptFile& file, const grammar::Piece& set);
-
-// The variable that a SET assigns, in upper case.
-std::string variable_set_by(const ScriptFile& file, const grammar::Piece& set);
 
 }  // namespace mload

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <boost/algorithm/hex.hpp>
 #include "runtime/load/outcome.hpp"
 #include "runtime/load/plan.hpp"
 
@@ -23,6 +24,20 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Framing, {{Framing::fastload, "fastload"},
                                        {Framing::fixed, "fixed"},
                                        {Framing::variable, "variable"}})
 
+inline void to_json(Json& json, const Envelope& envelope) {
+  json = {{"byte_order_mark", boost::algorithm::hex(envelope.byte_order_mark)},
+          {"line_end", boost::algorithm::hex(envelope.line_end)},
+          {"continuation_position", envelope.continuation_position},
+          {"last_part_marker", boost::algorithm::hex(envelope.last_part_marker)},
+          {"unterminated_record", envelope.unterminated_record}};
+}
+
+inline void from_json(const Json& json, Envelope& envelope) {
+  const auto bytes = [&json](const char* key) { return boost::algorithm::unhex(json.at(key).get<std::string>()); };
+  envelope = {bytes("byte_order_mark"), bytes("line_end"), json.at("continuation_position"), bytes("last_part_marker"),
+              json.at("unterminated_record")};
+}
+
 // ASCII, so that any database can hold it.
 inline std::string to_text(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', true, Json::error_handler_t::replace);
@@ -38,6 +53,7 @@ inline Json task_record(const LoadPlan& plan, const Outcome& counts, std::string
                                  {"format", import.format.framing},
                                  {"charset", import.format.charset.name},
                                  {"mainframe", import.format.mainframe},
+                                 {"envelope", i < counts.envelopes.size() ? counts.envelopes[i] : Envelope{}},
                                  {"counts", counts.imports[i]}});
   }
   for (std::size_t i = 0; i < counts.targets.size(); ++i) {

@@ -16,7 +16,7 @@
 namespace mload {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 constexpr const char* entry_column = "mload_entry";
 
 // The key makes two runs that somehow overlap fail, and not both do a step.
@@ -58,9 +58,15 @@ bool RestartLog::claim(std::chrono::milliseconds grace) {
 }
 
 void RestartLog::read() {
+  if (salvage()) return;
+  throw JobError(fmt::format("the log table {} has been changed by hand", name_.shown),
+                 fmt::format("`mload release {}` lets the job run from its start", name_.shown));
+}
+
+bool RestartLog::salvage() {
   entries_.clear();
   table_ = database_.dialect().describe(name_);
-  if (!table_) return;
+  if (!table_) return true;
   if (!has_columns_of(*table_, definition(name_))) {
     throw JobError(fmt::format("{} exists, but is not one of mload's log tables", name_.shown),
                    "give the job another LOGTABLE, or drop that table if it is of no use");
@@ -76,12 +82,10 @@ void RestartLog::read() {
   for (auto& [number, entry] : sorted) entries_.push_back(std::move(entry));
   const bool is_whole =
       sorted.empty() || (entries_.front().kind == job && sorted.rbegin()->first == std::ssize(sorted));
-  if (!is_whole || std::ranges::any_of(entries_, [](const Entry& entry) { return !entry.detail.is_object(); })) {
-    throw JobError(fmt::format("the log table {} has been changed by hand", name_.shown),
-                   "drop it to run the job from its start");
-  }
-  if (exists() && entries_.front().code > format_version)
+  const bool is_sound = std::erase_if(entries_, [](const Entry& entry) { return !entry.detail.is_object(); }) == 0;
+  if (exists() && entries_.front().kind == job && entries_.front().code > format_version)
     throw JobError(fmt::format("the log table {} was written by a later version of mload", name_.shown));
+  return is_whole && is_sound;
 }
 
 void RestartLog::create(std::time_t start_time) {

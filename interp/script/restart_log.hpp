@@ -40,7 +40,11 @@ class RestartLog {
 
   // Reads the table, if there is one. Throws JobError if it is no log table of this version or an earlier one.
   void read();
+  // The same, but of a log that was changed by hand it keeps what makes sense, and returns false.
+  bool salvage();
   bool exists() const { return !entries_.empty(); }
+  // Version 1 of the format does not say which rows the job left in its helper tables.
+  bool notes_rows() const { return !exists() || entries_.front().code > 1; }
   void create(std::time_t start_time);
   void drop();
 

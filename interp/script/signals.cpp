@@ -13,7 +13,10 @@ namespace {
 
 std::atomic<Exposure> current = Exposure::between_steps;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
-void stop(int /*signal*/) {
+std::atomic<pid_t> child = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+void stop(int signal) {
+  if (const pid_t running = child; running > 0) ::kill(running, signal);
   for (const std::string_view text :
        {std::string_view("mload: error: stopped by a signal\nmload: "), consequence(current), std::string_view("\n")}) {
     if (::write(STDERR_FILENO, text.data(), text.size()) < 0) break;
@@ -31,6 +34,8 @@ void handle_signals() {
   // The write then fails with an error that can be reported. Unlike SIG_IGN, this is not passed on to SYSTEM commands.
   for (const int signal : {SIGPIPE, SIGXFSZ}) std::ignore = std::signal(signal, [](int) {});
 }
+
+void pass_signals_to(pid_t process) { child = process; }
 
 void set_exposure(Exposure exposure) { current = exposure; }
 Exposure exposure() { return current; }

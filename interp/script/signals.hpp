@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sys/types.h>
 #include <cstdint>
 #include <string_view>
 
@@ -10,6 +11,8 @@ namespace mload {
 enum class Exposure : std::uint8_t { between_steps, in_task, committing, task_committed };
 
 void handle_signals();
+// A signal that ends the job ends this process too. 0 is none.
+void pass_signals_to(pid_t process);
 void set_exposure(Exposure exposure);
 Exposure exposure();
 

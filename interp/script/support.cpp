@@ -10,6 +10,7 @@
 
 #include "grammar/lexis.hpp"
 #include "interp/script/script_reader.hpp"
+#include "interp/script/signals.hpp"
 #include "runtime/file_descriptor.hpp"
 #include "runtime/record/source.hpp"
 
@@ -71,8 +72,10 @@ int run_system_command(const std::string& command) {
   pid_t child = 0;
   errno = ::posix_spawn(&child, "/bin/sh", nullptr, nullptr, arguments.data(), environ);
   int status = 0;
-  if (errno != 0 || ::waitpid(child, &status, 0) < 0)
-    throw JobError(fmt::format("cannot run the SYSTEM command: {}", system_reason()));
+  pass_signals_to(child);
+  const bool has_run = errno == 0 && ::waitpid(child, &status, 0) >= 0;
+  pass_signals_to(0);
+  if (!has_run) throw JobError(fmt::format("cannot run the SYSTEM command: {}", system_reason()));
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 

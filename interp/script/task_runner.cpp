@@ -47,7 +47,10 @@ class TaskTransaction {
     return true;
   }
 
-  void commit(const Outcome& outcome) {
+  // `conclude` writes what is to be the last of the transaction.
+  void commit(const Outcome& outcome, const std::function<void()>& conclude = [] {}) {
+    error_tables_.note_filled(outcome);
+    conclude();
     if (!commits_ddl_) error_tables_.drop_empty(outcome);
     if (!outcome.reached_error_limit) set_exposure(Exposure::committing);
     transaction_.value().commit();
@@ -110,6 +113,7 @@ class TaskRunner {
       throw JobError(
           fmt::format("{} cannot be loaded all or nothing: {}", target.table.name.shown, target.table.not_atomic));
     }
+    for (Import& import : plan_.imports) import.name = listing_.masked(import.name);
     acquired_.emplace(plan_, resources_);
   }
 
@@ -150,7 +154,7 @@ class TaskRunner {
 
     listing_.section("MultiLoad Task Cleanup");
     transaction.clean_up(outcome());
-    if (was_paused) drop_helpers(database_, log_.helpers_of_last_task(), false);
+    if (was_paused) drop_helpers(database_, log_, log_.helpers_of_last_task(), false);
     list_completion();
     notify("finished");
     return true;
@@ -187,9 +191,10 @@ class TaskRunner {
     }
     const char* const word = reject_summary(plan_, outcome()).empty() ? "loaded" : "rejects";
     const Json record = task_record(plan_, outcome(), word, seconds());
-    log_.add(RestartLog::task, digest_, 0, record);
-    if (job_.history) job_.history->add(record);
-    transaction.commit(outcome());
+    transaction.commit(outcome(), [&] {
+      log_.add(RestartLog::task, digest_, 0, record);
+      if (job_.history) job_.history->add(record);
+    });
     publish(word);
     list_changes(listing_, plan_, outcome());
   }
@@ -264,6 +269,7 @@ class TaskRunner {
         "The job has paused, and has not changed this task's targets. To resume, remove PAUSE ACQUISITION and run it "
         "again.");
     job_.raise_code(return_code::warning);
+    for (TargetCounts& counts : outcome().targets) counts = {};  // the ET rows are written when the task resumes
     job_.tasks.push_back(task_record(plan_, outcome(), "paused", seconds()));
     if (job_.history) job_.history->add(job_.tasks.back());
     return false;
@@ -280,7 +286,7 @@ class TaskRunner {
     notify("failed");
     try {
       database_.set_patience({});
-      if (job_.history && !is_unsettled) job_.history->add(job_.tasks.back(), error.what());
+      if (job_.history && !is_unsettled) job_.history->add(job_.tasks.back(), listing_.masked(error.what()));
       if (!is_unsettled && database_.dialect().commits_ddl()) drop_unfinished_error_tables(database_, log_, false);
     } catch (const JobError&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
     }

@@ -7,6 +7,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <random>
 
+#include "runtime/db/row_sql.hpp"
 #include "runtime/record/fingerprint.hpp"
 #include "runtime/value/canonical.hpp"
 #include "runtime/value/text.hpp"
@@ -280,6 +281,23 @@ void Dialect::rename(const Table& table, const TableName& to) {
 
 void Dialect::drop(const Table& table) {
   database_.execute((table.is_view ? "DROP VIEW " : "DROP TABLE ") + table.sql);
+}
+
+std::string Dialect::sample(const Table& table) {
+  std::vector<const Column*> columns;
+  for (const Column& column : table.columns) columns.push_back(&column);
+  std::string text;
+  const auto add_row = [&](const std::string& sql, const std::vector<Type>& types) {
+    database_.query(sql, types, [&](std::span<const Value> row) {
+      for (std::size_t i = 0; i < row.size(); ++i)
+        text += (row[i].is_present() ? to_canonical(row[i], types[i]) : "") + ",";
+      return false;
+    });
+  };
+  add_row("SELECT count(*) FROM " + table.sql, {Type::of(Kind::bigint)});
+  add_row(fmt::format("SELECT {} FROM {}{}", select_list(*this, columns, ""), table.sql, first_row_only()),
+          types_of(columns));
+  return Fingerprint::of(text);
 }
 
 bool Dialect::is_empty(const Table& table) {

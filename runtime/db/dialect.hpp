@@ -106,6 +106,8 @@ class Dialect {
   // ---- Locks
 
   virtual void limit_lock_wait(std::chrono::milliseconds /*limit*/) {}
+  // Whether the server gives up on a lock early, undoing only the statement, which is then to be sent again.
+  virtual bool waits_briefly() const { return false; }
   // Keeps other writers from the tables, but not readers, until the transaction ends.
   virtual void lock(std::span<const Table* const> /*tables*/) {}
   // What follows a SELECT whose rows are about to be changed.
@@ -117,6 +119,8 @@ class Dialect {
   virtual void release(const std::string& /*name*/) {}
 
   bool is_empty(const Table& table);
+  // A digest of the number of rows and of the first one.
+  std::string sample(const Table& table);
 
  protected:
   // Rules as text that is safe in any SQL string or comment, and back again from any text that holds them.

@@ -21,15 +21,6 @@ std::unique_ptr<Database> open_backend(const std::string& url, const Credentials
                  "write sqlite:PATH, postgresql://USER@HOST/DATABASE, odbc:DSN=NAME or odbc:Driver=...;...");
 }
 
-// Where it is not just some letters of a longer word.
-void mask(std::string& message, const std::string& secret) {
-  const auto is_in_word = [&message](std::size_t at) { return at < message.size() && is_letter(message[at]); };
-  for (std::size_t at = message.find(secret); at != std::string::npos; at = message.find(secret, at + 1)) {
-    if (!is_in_word(at - 1) && !is_in_word(at + secret.size()))
-      at = message.replace(at, secret.size(), "***").find("***", at) + 2;
-  }
-}
-
 }  // namespace
 
 std::vector<std::string> secrets_in(const std::string& url) {
@@ -52,7 +43,7 @@ std::unique_ptr<Database> open_database(const std::string& url, const Credential
     std::vector<std::string> secrets = secrets_in(url);
     if (!credentials.password.empty() && url.starts_with("odbc:")) secrets.push_back(credentials.password);
     for (const std::string& secret : error.fault() == Fault::bad_logon ? std::vector<std::string>{} : secrets)
-      mask(message, secret);
+      mask_word(message, secret);
     throw DatabaseError(error.fault(), "cannot connect to the database: " + message, error.help());
   }
 }

@@ -23,8 +23,10 @@ class Acquisition::Pipeline {
         reader_(import_.name, import_.open(), import_.format, import_.layout, owner.resources_.block_size()) {}
 
   void run() {
+    owner_.outcome_.envelopes.push_back(reader_.envelope());
     work(true);
     helpers_.clear();
+    owner_.outcome_.envelopes.back() = reader_.envelope();
     if (failure_) std::rethrow_exception(failure_);
     if (owner_.outcome_.reached_error_limit) return;
     reader_.drain();

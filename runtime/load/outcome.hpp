@@ -110,6 +110,7 @@ class Tally {
 struct Outcome {
   std::vector<ImportCounts> imports;
   std::vector<std::string> fingerprints;  // of the imports read to their end
+  std::vector<Envelope> envelopes;        // of those begun
   std::vector<TargetCounts> targets;
   Tally tally;
   bool reached_error_limit = false;

@@ -24,7 +24,9 @@ Type Field::value_type() const {
   return seen;
 }
 
-std::string framed(std::string_view record, const RecordFormat& format) {
+std::string framed(std::string record, const RecordFormat& format) {
+  const Envelope& envelope = format.envelope;
+  record.insert(std::min(envelope.continuation_position, record.size()), envelope.last_part_marker);
   const bool described = format.framing == Framing::variable;
   const std::size_t size = record.size() + (described ? 4 : 0);
   std::string bytes{static_cast<char>(size), static_cast<char>(size >> 8U)};
@@ -33,7 +35,9 @@ std::string framed(std::string_view record, const RecordFormat& format) {
     case Framing::fastload: return bytes.append(record).append("\n");
     case Framing::binary: return bytes.append(record);
     case Framing::variable: return bytes.append(2, '\0').append(record);
-    default: return std::string(record) + (format.has_lines() ? format.charset.encode("\n") : "");
+    default:
+      if (!format.has_lines()) return record;
+      return record + (envelope.line_end.empty() ? format.charset.encode("\n") : envelope.line_end);
   }
 }
 

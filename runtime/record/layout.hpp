@@ -67,6 +67,15 @@ struct Delimiting {
 
 enum class Positions : std::uint8_t { unstated, bytes, characters };
 
+// What an input turned out to have besides its records' bytes.
+struct Envelope {
+  std::string byte_order_mark;
+  std::string line_end;  // of its first line
+  std::size_t continuation_position = 0;
+  std::string last_part_marker;           // any bytes that CONTINUEIF does not take for its marker
+  std::uint64_t unterminated_record = 0;  // the input ends inside this line
+};
+
 struct RecordFormat {
   Framing framing = Framing::fastload;
   bool delimited = false;         // fields are cut by `delimiting`, not by position
@@ -77,12 +86,13 @@ struct RecordFormat {
   bool ansi_dates = false;
   bool match_length = false;
   Positions positions = Positions::unstated;
+  Envelope envelope;
 
   bool has_lines() const { return framing == Framing::text || framing == Framing::vartext; }
 };
 
 // A record as a file of this format would hold it.
-std::string framed(std::string_view record, const RecordFormat& format);
+std::string framed(std::string record, const RecordFormat& format);
 
 // Bytes that a field takes: `size` of them, or a length prefix of `prefix` bytes and then at most `size`.
 struct Extent {

@@ -52,8 +52,13 @@ RecordReader::RecordReader(std::string name, std::unique_ptr<Source> source, Rec
       block_size_(block_size) {
   read_more(unframed_, std::clamp<std::size_t>(block_size, 64, first_read_size));
   inspect_start();
-  if (const auto& rule = layout.continue_if)
+  if (const auto& rule = layout.continue_if) {
     marker_ = rule->is_bytes ? rule->marker : format_.charset.encode(rule->marker);
+    const std::string filler =
+        format_.charset.encode(std::string(marker_.size(), rule->marker.starts_with(' ') ? '-' : ' '));
+    format_.envelope.continuation_position = rule->position;
+    format_.envelope.last_part_marker = filler.substr(0, marker_.size());
+  }
   if (format_.framing == Framing::unformat || (format_.framing == Framing::fixed && format_.record_length == 0)) {
     const std::optional<std::size_t> length = fixed_length(layout, format_);
     format_.framing = length ? Framing::fixed : Framing::unformat;
@@ -83,7 +88,11 @@ void RecordReader::inspect_start() {
     skip_byte_order_mark();
     end_mark_ = format_.charset.extends_ascii() ? "\x1A" : "";
   }
-  if (format_.has_lines()) choose_line_end();
+  if (!format_.has_lines()) return;
+  choose_line_end();
+  const std::string_view lines(unframed_.data(), unframed_.size());
+  if (const std::optional<Frame> first = frame_line(lines))
+    format_.envelope.line_end = lines.substr(first->size, first->after);
 }
 
 void RecordReader::skip_byte_order_mark() {
@@ -115,6 +124,7 @@ void RecordReader::skip_byte_order_mark() {
                      zeros_from(0) ? "run with -c UTF16BE" : "run with -c UTF16");
     }
   }
+  format_.envelope.byte_order_mark.assign(unframed_.begin(), unframed_.begin() + mark);
   unframed_.erase(unframed_.begin(), unframed_.begin() + mark);
 }
 
@@ -155,6 +165,12 @@ bool RecordReader::next(Block& block) {
     if (source_ended_) finish(block, rest);
   }
   return !block.records.empty();
+}
+
+Envelope RecordReader::envelope() const {
+  Envelope envelope = format_.envelope;
+  envelope.unterminated_record = unterminated_record_;
+  return envelope;
 }
 
 void RecordReader::drain() {
@@ -245,6 +261,7 @@ void RecordReader::finish(Block& block, std::string_view rest) {
       block.records.back() = {};
     if (!rest.empty()) add(block, rest);
     block.last_is_unterminated = !rest.empty();
+    if (!rest.empty()) unterminated_record_ = records_;
   } else if (!rest.empty()) {
     // A text file read as UNFORMAT may lack the line end that its last filler stands for.
     const Field& last = layout_.fields.back();

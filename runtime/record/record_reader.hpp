@@ -37,6 +37,7 @@ class RecordReader {
 
   // The format with what the start of the input adds to it, such as UTF-16's byte order.
   const RecordFormat& format() const { return format_; }
+  Envelope envelope() const;
   std::string fingerprint() const { return fingerprint_.text(); }
   std::uint64_t bytes_read() const { return bytes_read_; }
 
@@ -69,6 +70,7 @@ class RecordReader {
   Fingerprint fingerprint_;
   std::uint64_t bytes_read_ = 0;
   std::uint64_t records_ = 0;
+  std::uint64_t unterminated_record_ = 0;
   bool source_ended_ = false;
   bool finished_ = false;
   bool looks_like_text_ = false;

@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include <filesystem>
 #include "runtime/file_descriptor.hpp"
 #include "runtime/job_error.hpp"
 #include "runtime/value/text.hpp"
@@ -132,6 +133,10 @@ bool is_compressed(const std::string& path) {
 }
 
 std::unique_ptr<Source> open_source(const std::string& path) {
+  std::error_code missing;
+  const std::filesystem::path real = std::filesystem::canonical(path == standard_input ? "/dev/stdin" : path, missing);
+  if (real == "/dev/zero" || real == "/dev/full" || real == "/dev/random" || real == "/dev/urandom")
+    throw JobError(fmt::format("'{}' is a device that never ends", path));
   if (!is_compressed(path)) return std::make_unique<FileSource>(path);
   if (ascii_upper(path.back()) == 'Z') return std::make_unique<GzipSource>(path);
   return std::make_unique<ZstdSource>(path);

@@ -149,4 +149,15 @@ std::strong_ordering compare_text(std::string_view left, std::string_view right,
   return std::strong_ordering::equal;
 }
 
+void mask_word(std::string& text, std::string_view secret) {
+  constexpr std::string_view stars = "***";
+  if (secret.empty()) return;
+  const auto is_in_word = [&text](std::size_t at) { return at < text.size() && is_letter(text[at]); };
+  for (std::size_t at = text.find(secret); at != std::string::npos; at = text.find(secret, at + 1)) {
+    if (is_in_word(at - 1) || is_in_word(at + secret.size())) continue;
+    text.replace(at, secret.size(), stars);
+    at += stars.size() - 1;
+  }
+}
+
 }  // namespace mload

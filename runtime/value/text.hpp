@@ -60,4 +60,7 @@ bool same_name(std::string_view left, std::string_view right);
 // Teradata's comparison: the shorter side is padded with blanks.
 std::strong_ordering compare_text(std::string_view left, std::string_view right, bool case_specific);
 
+// Replaces a secret with stars, wherever it is not just some letters of a longer word.
+void mask_word(std::string& text, std::string_view secret);
+
 }  // namespace mload

@@ -32,7 +32,9 @@ bool is_own(const void* caller) {
 
 template <typename Result, typename... Arguments>
 [[gnu::always_inline]] inline Result intercept(const char* name, Result failure, Arguments... arguments) {
-  const auto real = reinterpret_cast<Result (*)(Arguments...)>(::dlsym(RTLD_NEXT, name));
+  // Where an ODBC driver has loaded libpq, it is not among the program's own libraries.
+  void* const library = std::string_view(name).starts_with("PQ") ? ::dlopen("libpq.so.5", RTLD_LAZY) : RTLD_NEXT;
+  const auto real = reinterpret_cast<Result (*)(Arguments...)>(::dlsym(library, name));
   if (!is_own(__builtin_return_address(0))) return real(arguments...);
   const bool spoiled = ++calls == std::stoi(setting("FAULT_CALL"));
   if (spoiled) std::ofstream("injected") << name;

@@ -2,6 +2,7 @@
 
 #include "grammar/cutter.hpp"
 #include "grammar/parse.hpp"
+#include "grammar/passwords.hpp"
 #include "grammar/substitution.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {

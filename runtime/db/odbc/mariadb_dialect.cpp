@@ -267,9 +267,14 @@ class MariadbDialect final : public Dialect {
     database_.execute(fmt::format("RENAME TABLE {} TO {}", table.sql, new_table_name(to)));
   }
 
+  // The server does not notice a killed client while it waits, and would keep that job's claims as long.
   void limit_lock_wait(std::chrono::milliseconds limit) override {
-    database_.execute(fmt::format("SET innodb_lock_wait_timeout = {0}, lock_wait_timeout = {0}", wait_seconds(limit)));
+    if (waits_briefly_) return;
+    waits_briefly_ = database_.ask("SELECT CAST(@@innodb_rollback_on_timeout + 0 AS CHAR)", 1).at(0).at(0) == "0";
+    const std::int64_t seconds = waits_briefly_ ? 2 : std::clamp<std::int64_t>(limit.count() / 1000, 2, 31536000);
+    database_.execute(fmt::format("SET innodb_lock_wait_timeout = {0}, lock_wait_timeout = {0}", seconds));
   }
+  bool waits_briefly() const override { return waits_briefly_; }
 
   bool claim(const std::string& name) override {
     return database_.ask(fmt::format("SELECT CAST(GET_LOCK('{}', 0) AS CHAR)", Fingerprint::of(name)), 1).at(0).at(0) ==
@@ -281,10 +286,6 @@ class MariadbDialect final : public Dialect {
 
  private:
   using Where = std::function<std::string(std::string_view, std::string_view)>;
-
-  static std::int64_t wait_seconds(std::chrono::milliseconds limit) {
-    return std::clamp<std::int64_t>(limit.count() / 1000, 2, 31536000);
-  }
 
   static std::string key_column_name(const std::string& name) {
     return std::string(first_characters(name, 60)) + std::string(key_suffix);
@@ -403,6 +404,8 @@ class MariadbDialect final : public Dialect {
     }
     return sql;
   }
+
+  bool waits_briefly_ = false;
 };
 
 }  // namespace

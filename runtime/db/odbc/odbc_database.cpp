@@ -7,6 +7,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <unordered_map>
 
+#include <chrono>
 #include "runtime/db/odbc/mariadb_dialect.hpp"
 #include "runtime/db/odbc/standard_dialect.hpp"
 #include "runtime/db/odbc/statement.hpp"
@@ -89,13 +90,13 @@ class OdbcDatabase final : public Database {
 
   std::uint64_t run(const std::string& sql) override {
     odbc::Statement statement(*connection_, dialect());
-    statement.execute(sql);
+    patiently([&] { statement.execute(sql); });
     return statement.rows_changed();
   }
 
   void query(const std::string& sql, std::span<const Type> types, const RowSink& sink) override {
     odbc::Statement statement(*connection_, dialect());
-    statement.execute(sql);
+    patiently([&] { statement.execute(sql); });
     statement.read(types, sink);
   }
 
@@ -121,7 +122,7 @@ class OdbcDatabase final : public Database {
       const std::size_t count =
           rows_for_statement(match.equal, keys, match.equal.size() == 1 ? most_parameters : most_rows);
       odbc::Statement& statement = prepared(select + any_of(match, count) + std::string(dialect().for_update()));
-      statement.execute(match.equal, keys.first(count));
+      patiently([&] { statement.execute(match.equal, keys.first(count)); });
       more = statement.read(types, sink);
       keys = keys.subspan(count);
     }
@@ -149,6 +150,19 @@ class OdbcDatabase final : public Database {
   }
 
  private:
+  void patiently(const std::function<void()>& call) const {
+    const auto start = std::chrono::steady_clock::now();
+    for (bool is_first = true;; is_first = false) {
+      try {
+        return call();
+      } catch (const DatabaseError& error) {
+        const bool has_time = std::chrono::steady_clock::now() - start < patience().limit;
+        if (error.fault() != Fault::lock_timeout || !dialect().waits_briefly() || !has_time) throw;
+      }
+      if (is_first) patience().on_wait();
+    }
+  }
+
   std::string_view on_conflict() const { return dialect().product() == Product::sqlite ? " OR ABORT" : ""; }
 
   // A condition that matches any of `count` rows of parameters.
@@ -164,7 +178,7 @@ class OdbcDatabase final : public Database {
   odbc::Statement& prepared(const std::string& sql) {
     if (const auto found = statements_.find(sql); found != statements_.end()) return *found->second;
     auto statement = std::make_unique<odbc::Statement>(*connection_, dialect());
-    statement->prepare(sql);
+    patiently([&] { statement->prepare(sql); });
     return *statements_.emplace(sql, std::move(statement)).first->second;
   }
 
@@ -175,7 +189,7 @@ class OdbcDatabase final : public Database {
     for (std::size_t prepared_for = 0; !rows.empty();) {
       const std::size_t count = slots.empty() ? 1 : rows_for_statement(slots, rows, limit);
       if (count != std::exchange(prepared_for, count)) statement = &prepared(sql_for(count));
-      statement->execute(slots, rows.first(count));
+      patiently([&] { statement->execute(slots, rows.first(count)); });
       changed += statement->rows_changed();
       rows = rows.subspan(count);
     }

@@ -47,7 +47,7 @@ class PostgresDialect final : public Dialect {
 SELECT count(set_config(name, wanted, false))::text, (SELECT extname::text FROM pg_extension WHERE extname = 'citus')
 FROM (VALUES ('standard_conforming_strings', 'on'), ('DateStyle', 'ISO'),
   ('TimeZone', 'UTC'), ('extra_float_digits', '3'), ('bytea_output', 'hex'), ('jit', 'off'), ('client_min_messages', 'error'),
-  ('default_transaction_isolation', 'read committed'), ('client_connection_check_interval', '1000')) s (name, wanted)
+  ('synchronize_seqscans', 'off'), ('default_transaction_isolation', 'read committed'), ('client_connection_check_interval', '1000')) s (name, wanted)
 WHERE current_setting(name, true) IS NOT NULL)",
                                       2);
     if (!answer.at(0).at(1).empty()) citus_.emplace(database_);

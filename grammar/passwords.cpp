@@ -1,0 +1,92 @@
+#include "grammar/passwords.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "grammar/cutter.hpp"
+#include "grammar/lexis.hpp"
+
+namespace mload::grammar {
+namespace {
+
+std::size_t skip_blanks(std::string_view text, std::size_t at) {
+  while (at < text.size() && is_space(text[at])) ++at;
+  return at;
+}
+
+// From `at` to the end of the statement or line, with any quoted part whole.
+Span rest_of_statement(std::string_view text, std::size_t at) {
+  std::size_t end = skip_blanks(text, at);
+  while (end < text.size() && text[end] != ';' && text[end] != '\n') {
+    const std::size_t closed = text[end] == '"' || text[end] == '\'' ? skip_quoted(text, end) : unclosed;
+    end = closed <= std::min(text.find('\n', end), text.size()) ? closed : end + 1;
+  }
+  return Span::of(at, end);
+}
+
+bool begins_statement(std::string_view text, std::size_t at) {
+  const std::size_t before = text.substr(0, at).find_last_not_of(" \t");
+  return before == std::string_view::npos || std::string_view(".;\n/'").find(text[before]) != std::string_view::npos;
+}
+
+// What follows the comma; or, if that was forgotten, what follows the user.
+std::optional<Span> logon_password(std::string_view text, std::size_t at) {
+  const std::size_t comma = text.find_first_of(",;", at);
+  // A comma further down belongs to another statement.
+  if (comma != std::string_view::npos && text[comma] == ',' &&
+      std::ranges::count(text.substr(at, comma - at), '\n') <= 2)
+    return rest_of_statement(text, comma + 1);
+  const Span rest = rest_of_statement(text, at);
+  const std::size_t slash = rest.in(text).find('/');
+  const std::size_t gap =
+      text.find_first_of(" \t", skip_blanks(text, slash == std::string_view::npos ? at : at + slash + 1));
+  return gap < rest.end && skip_blanks(text, gap) < rest.end ? std::optional(Span::of(gap, rest.end)) : std::nullopt;
+}
+
+std::optional<Span> user_password(std::string_view text, std::size_t at) {
+  if (!is_among(word_at(text, skip_blanks(text, at)), "USER|PROFILE")) return std::nullopt;
+  for (; at < text.size() && text[at] != ';'; at = std::max(skip_word(text, at), at + 1)) {
+    const std::size_t equals = skip_blanks(text, skip_word(text, at));
+    if (word_at(text, at) == "PASSWORD" && text.substr(equals).starts_with('='))
+      return rest_of_statement(text, equals + 1);
+  }
+  return std::nullopt;
+}
+
+std::optional<Span> secret_of_statement(std::string_view text, std::size_t at) {
+  const std::string word = word_at(text, at);
+  const std::size_t end = at + word.size();
+  if (word == "LOGDATA") return rest_of_statement(text, std::min(end + 1, skip_blanks(text, end)));
+  if (word == "CREATE" || word == "MODIFY") return user_password(text, end);
+  const bool is_slip = at > 0 && text[at - 1] == '.' && begins_statement(text, at - 1) && word.starts_with("LO") &&
+                       word.size() <= 6 && !is_among(word, command_words);
+  return word == "LOGON" || is_slip ? logon_password(text, end) : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Span> find_secrets(std::string_view text) {
+  constexpr std::string_view initials = "LlCcMm";
+  std::vector<Span> secrets;
+  for (std::size_t at = text.find_first_of(initials); at != std::string_view::npos;
+       at = text.find_first_of(initials, at + 1)) {
+    if ((at > 0 && is_ascii_name_character(text[at - 1])) || !begins_statement(text, at)) continue;
+    const std::optional<Span> secret = secret_of_statement(text, at);
+    if (!secret) continue;
+    secrets.push_back(*secret);
+    at = std::max<std::size_t>(secret->end, at + 1) - 1;
+  }
+  return secrets;
+}
+
+std::string without_secrets(std::string_view text) {
+  std::string shown;
+  std::size_t copied = 0;
+  for (const Span secret : find_secrets(text)) {
+    shown += text.substr(copied, secret.begin - copied);
+    copied = secret.end;
+  }
+  return shown.append(text.substr(copied));
+}
+
+}  // namespace mload::grammar
