@@ -76,10 +76,10 @@ ast::Sql parse_sql(std::string_view text) {
                                 : second + next.size();
     const std::string last =
         end > second + next.size() ? " " + word_at(text, skip_space(text, second + next.size())) : "";
-    throw SpanError(Span::of(start, end), fmt::format("{} {}{} is not supported", word, next, last));
+    throw Unsupported(Span::of(start, end), fmt::format("{} {}{} is not supported", word, next, last));
   }
   if (is_among(word, unsupported_words) && !is_among(next, "LOADING")) {
-    throw SpanError(Span::of(start, start + word.size()), fmt::format("the statement {} is not supported", word));
+    throw Unsupported(Span::of(start, start + word.size()), fmt::format("the statement {} is not supported", word));
   }
   if (is_among(word, dml_words) || text.substr(start).starts_with('('))
     return parse<ast::Sql>(text, start, dml_statement);

@@ -8,6 +8,12 @@
 // Each parses one statement, without its semicolon, and throws SpanError. Spans count from the start of `text`.
 namespace mload::grammar {
 
+// For a statement that Teradata has and mload does not.
+class Unsupported : public SpanError {
+ public:
+  using SpanError::SpanError;
+};
+
 ast::Command parse_command(std::string_view text);
 ast::Sql parse_sql(std::string_view text);
 

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "grammar/parse.hpp"
 #include "grammar/passwords.hpp"
 #include "runtime/record/charset.hpp"
 #include "runtime/value/text.hpp"
@@ -17,6 +18,7 @@ namespace {
 constexpr std::size_t excerpt_reach = 100;
 
 Mistake mistake_of(const SpanError& error) {
+  if (dynamic_cast<const grammar::Unsupported*>(&error) != nullptr) return Mistake::unsupported;
   const auto* bound = dynamic_cast<const BindError*>(&error);
   return bound == nullptr ? Mistake::syntax : bound->mistake;
 }
@@ -41,6 +43,23 @@ std::size_t edit_distance(std::string_view left, std::string_view right) {
     }
   }
   return current.back();
+}
+
+// A mainframe's editor numbers the lines of a script in columns 73 to 80.
+void blank_sequence_numbers(std::string& text) {
+  constexpr std::size_t first = 72;
+  constexpr std::size_t digits = 8;
+  std::vector<std::size_t> numbers;
+  for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
+    end = std::min(text.find('\n', at), text.size());
+    const std::string_view line = strip(std::string_view(text).substr(at, end - at), "\r", false, true);
+    if (line.empty()) continue;
+    if (character_count(line) != first + digits || !std::ranges::all_of(line.substr(line.size() - digits), is_digit))
+      return;
+    numbers.push_back(at + line.size() - digits);
+  }
+  if (numbers.size() < 2) return;  // one line may be an ACCEPT's record
+  for (const std::size_t at : numbers) text.replace(at, digits, digits, ' ');
 }
 
 }  // namespace
@@ -70,6 +89,7 @@ std::shared_ptr<const ScriptFile> ScriptFile::decode(std::string name, std::stri
   if (const std::size_t last = text.find_last_not_of("\r\n"); last != std::string::npos && text[last] == '\x1A')
     text.resize(last);
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  blank_sequence_numbers(text);
   return std::make_shared<ScriptFile>(std::move(name), std::move(text));
 }
 

@@ -27,7 +27,8 @@ class ScriptFile {
 
   ScriptFile(std::string name, std::string text);
 
-  // Decodes a file's bytes to UTF-8, without a byte order mark or a closing Ctrl-Z. An empty encoding is UTF-8.
+  // Decodes a file's bytes to UTF-8, without a byte order mark, a closing Ctrl-Z or a mainframe's line numbers.
+  // An empty encoding is UTF-8.
   static std::shared_ptr<const ScriptFile> decode(std::string name, std::string bytes, const std::string& encoding);
 
   const std::string& name() const { return name_; }
@@ -57,7 +58,8 @@ enum class Mistake : std::uint8_t {
   syntax,
   order,  // of commands
   unknown_variable,
-  unknown_declaration,  // a layout or label
+  unknown_layout,
+  unknown_label,
   declared_twice,
   unknown_field,
   not_a_target,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <functional>
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -76,6 +77,16 @@ void check_label(const LabelDeclaration& declared) {
   });
 }
 
+std::size_t find_label(const TaskDeclaration& task, const ast::Name& name) {
+  std::vector<std::string> known;
+  for (const LabelDeclaration& label : task.labels) {
+    if (same_name(label.label.tree.name.text, name.text)) return known.size();
+    known.push_back(label.label.tree.name.text);
+  }
+  throw BindError::unknown(Mistake::unknown_label, name.span,
+                           fmt::format("no label named {} comes before this in the task", name.text), name.text, known);
+}
+
 Dml as_dml(const ast::Sql& statement, Span span) {
   if (const auto* insert = std::get_if<ast::Insert>(&statement); insert != nullptr && !insert->query) return *insert;
   if (const auto* update = std::get_if<ast::Update>(&statement);
@@ -91,6 +102,19 @@ Dml as_dml(const ast::Sql& statement, Span span) {
 
 const ast::TableName& table_of(const Dml& statement) {
   return std::visit([](const auto& dml) -> const ast::TableName& { return dml.table; }, statement);
+}
+
+std::vector<const ast::Expr*> expressions_of(const Dml& statement) {
+  std::vector<const ast::Expr*> expressions;
+  if (const auto* insert = std::get_if<ast::Insert>(&statement)) {
+    for (const ast::Expr& value : insert->values) expressions.push_back(&value);
+  } else if (const auto* update = std::get_if<ast::Update>(&statement)) {
+    for (const ast::Assignment& assignment : update->assignments) expressions.push_back(&assignment.value);
+    expressions.push_back(&update->where);
+  } else {
+    expressions.push_back(&std::get<ast::Delete>(statement).where);
+  }
+  return expressions;
 }
 
 bool Declarations::is_declaration(const ast::Command& command) {
@@ -185,34 +209,34 @@ void Declarations::add_import(const ast::Import& import, const Origin& origin) {
   TaskDeclaration& open = task(origin);
   const bool deletes = open.begin.tree.deletes;
   ImportDeclaration& declared = open.imports.emplace_back(ImportDeclaration{{import, origin}});
-  check_source(import, deletes);
+  import_mistakes_.clear();
+  const auto attempt = [this](const std::function<void()>& check) {
+    try {
+      check();
+    } catch (const BindError& error) {
+      import_mistakes_.push_back(error);
+    }
+  };
+  attempt([&] { check_source(import, deletes); });
   if (deletes && (open.imports.size() > 1 || !import.applies.empty()))
     throw BindError(Mistake::order, whole(origin), "a delete task takes one IMPORT, without APPLY");
+  if (!import.layout.text.empty()) attempt([&] { declared.layout = find_layout(import.layout); });
+  for (const ast::Import::Apply& apply : import.applies)
+    attempt([&] { declared.labels.push_back(find_label(open, apply.label)); });
+  if (import_mistakes_.empty()) return;
+  if (import.file.text.empty() || (deletes && open.labels.empty())) declared.layout = nullptr;
+  throw BindError(import_mistakes_.front());
+}
 
+std::shared_ptr<const LayoutDeclaration> Declarations::find_layout(const ast::Name& name) const {
+  const auto found = layouts_.find(to_upper(name.text));
+  if (found != layouts_.end() && !found->second->members.empty()) return found->second;
+  if (found != layouts_.end())
+    throw BindError(Mistake::unknown_layout, name.span, fmt::format("layout {} has no fields", name.text));
   std::vector<std::string> known;
   for (const auto& [key, layout] : layouts_) known.push_back(layout->layout.tree.name.text);
-  const auto layout = layouts_.find(to_upper(import.layout.text));
-  if (layout == layouts_.end()) {
-    throw BindError::unknown(Mistake::unknown_declaration, import.layout.span,
-                             fmt::format("no layout named {} comes before this", import.layout.text),
-                             import.layout.text, known);
-  }
-  known.clear();
-  for (const LabelDeclaration& label : open.labels) known.push_back(label.label.tree.name.text);
-  for (const ast::Import::Apply& apply : import.applies) {
-    const auto label =
-        std::ranges::find_if(known, [&apply](const std::string& name) { return same_name(name, apply.label.text); });
-    if (label == known.end()) {
-      throw BindError::unknown(Mistake::unknown_declaration, apply.label.span,
-                               fmt::format("no label named {} comes before this in the task", apply.label.text),
-                               apply.label.text, known);
-    }
-    declared.labels.push_back(static_cast<std::size_t>(label - known.begin()));
-  }
-  if (layout->second->members.empty())
-    throw BindError(Mistake::unknown_declaration, import.layout.span,
-                    fmt::format("layout {} has no fields", import.layout.text));
-  declared.layout = layout->second;
+  throw BindError::unknown(Mistake::unknown_layout, name.span,
+                           fmt::format("no layout named {} comes before this", name.text), name.text, known);
 }
 
 TaskDeclaration Declarations::end(const Origin& origin) {

@@ -40,6 +40,8 @@ struct TaskDeclaration {
 };
 
 const ast::TableName& table_of(const Dml& statement);
+// Its values and its condition.
+std::vector<const ast::Expr*> expressions_of(const Dml& statement);
 
 class Declarations {
  public:
@@ -53,12 +55,16 @@ class Declarations {
   // Returns the task at its END MLOAD. Each throws BindError, and is then ready for the next statement.
   std::optional<TaskDeclaration> declare(const ast::Command& command, const Origin& origin);
   void declare(const ast::Sql& statement, const Origin& origin);
+  // All the mistakes of the last IMPORT, of which only the first was thrown.
+  const std::vector<BindError>& import_mistakes() const { return import_mistakes_; }
+  bool in_layout() const { return open_layout_ != nullptr; }
 
  private:
   void begin(const ast::Begin& begin, const Origin& origin);
   void add_member(std::variant<ast::Field, ast::TableFields> member, const Origin& origin);
   void add_label(const ast::Label& label, const Origin& origin);
   void add_import(const ast::Import& import, const Origin& origin);
+  std::shared_ptr<const LayoutDeclaration> find_layout(const ast::Name& name) const;
   TaskDeclaration end(const Origin& origin);
   TaskDeclaration& task(const Origin& origin);
 
@@ -66,6 +72,7 @@ class Declarations {
   std::map<std::string, std::shared_ptr<LayoutDeclaration>> layouts_;  // they outlive their task
   std::shared_ptr<LayoutDeclaration> open_layout_;
   std::set<std::string> field_names_;
+  std::vector<BindError> import_mistakes_;
   bool label_is_open_ = false;
 };
 

@@ -266,12 +266,11 @@ Statement bind_without_table(const Dml& dml, Fields& fields, const Settings& set
     for (const Field& field : fields.layout().fields) {
       if (insert->all_fields && !field.filler) add_column(field.name);
     }
-  } else if (const auto* update = std::get_if<ast::Update>(&dml)) {
-    for (const ast::Assignment& assignment : update->assignments)
-      add_column(assignment.column.text), add_named(assignment.value);
-    add_named(update->where);
   } else {
-    add_named(std::get<ast::Delete>(dml).where);
+    const auto* update = std::get_if<ast::Update>(&dml);
+    for (const ast::Assignment& assignment : update == nullptr ? std::vector<ast::Assignment>{} : update->assignments)
+      add_column(assignment.column.text);
+    for (const ast::Expr* expr : expressions_of(dml)) add_named(*expr);
   }
   return bind_statement(dml, table, fields, settings);
 }

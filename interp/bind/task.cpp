@@ -6,6 +6,7 @@
 #include <set>
 
 #include "interp/bind/statements.hpp"
+#include "interp/bind/table_rules.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -88,7 +89,7 @@ class TaskBinder {
     origin.label = static_cast<int>(label_number) + 1;
     for (const Declared<Dml>& declared : label.statements) {
       ++origin.statement;
-      context_.attempt(*declared.origin, [&] {
+      const bool is_sound = context_.attempt(*declared.origin, [&] {
         const std::size_t target = target_of(table_of(declared.tree));
         Statement statement =
             plan_.targets[target].table.columns.empty()
@@ -100,8 +101,26 @@ class TaskBinder {
         if (!label.label.tree.upsert || statement.else_insert) numbers.push_back(plan_.statements.size());
         plan_.statements.push_back(std::move(statement));
       });
+      if (!is_sound) check_each_name(declared, fields);
     }
     return numbers;
+  }
+
+  // Binding stops at a statement's first mistake, and a linter wants them all.
+  void check_each_name(const Declared<Dml>& declared, const Fields& fields) const {
+    for (const ast::Expr* expr : expressions_of(declared.tree)) {
+      ast::for_each_node(*expr, [&](const ast::Expr& node) {
+        if (node.kind == ast::Expr::Kind::field)
+          context_.attempt(*declared.origin, [&] { fields.require(node.path.back()); });
+      });
+    }
+    const auto* insert = std::get_if<ast::Insert>(&declared.tree);
+    for (const ast::Name& column : insert == nullptr ? ast::Names{} : insert->columns) {
+      context_.attempt(*declared.origin, [&] {
+        if (const Table& table = plan_.targets[target_of(insert->table)].table; !table.columns.empty())
+          require_column(table, column);
+      });
+    }
   }
 
   // A name without a database means the one target that is so called.

@@ -51,38 +51,42 @@ void replace_file(const fs::path& given, const std::string& text) {
 }
 
 std::vector<lint::Finding> check_file(const std::string& path, lint::Linter& linter, const LintOptions& options) {
-  const auto check = [&](const auto& file) { return linter.check(file, options.reads_data).findings; };
+  const auto check = [&](const auto& file) {
+    return linter.check(file, {options.reads_data, !options.summarises}).findings;
+  };
   std::string bytes = read_script(path);
-  const auto file = ScriptFile::decode(path == "-" ? "<stdin>" : path, bytes, linter.site().script_encoding);
+  std::shared_ptr<const ScriptFile> file;
+  try {
+    file = ScriptFile::decode(path == "-" ? "<stdin>" : path, bytes, linter.site().script_encoding);
+  } catch (const JobError& error) {
+    const Place start{std::make_shared<ScriptFile>(path, ""), {}};
+    const lint::Remark remark{start, error.what(), error.help()};
+    return {lint::Finding{remark, &lint::find_rule("L2")}};
+  }
   std::vector<lint::Finding> findings = check(file);
   const std::string fixed = options.fixes ? lint::with_fixes(*file, findings) : file->text();
   if (fixed == file->text()) return findings;
   const std::size_t start = bytes.find(file->text());
   if (path == "-" || start == std::string::npos)
-    throw JobError(fmt::format("--fix changes only files in UTF-8, and '{}' is not one", path));
+    throw JobError(fmt::format("--fix changes only files in UTF-8 without line numbers, and '{}' is not one", path));
   replace_file(path, bytes.replace(start, file->text().size(), fixed));
   return check(std::make_shared<const ScriptFile>(path, fixed));
 }
 
-std::string explain(const std::string& code) {
-  if (code == "all") return lint::manual();
-  const auto rule = std::ranges::find(lint::rules(), to_upper(code), &lint::Rule::code);
-  if (rule == lint::rules().end()) throw JobError("there is no rule " + code, "--explain all lists them");
-  return lint::explanation(*rule);
-}
-
 int lint_files(lint::Linter& linter, const LintOptions& options, const Channel& out) {
-  for (const std::string& path : options.ddl_files)
-    linter.learn_tables(ScriptFile::decode(path, read_script(path), linter.site().script_encoding));
-  std::vector<std::vector<lint::Finding>> scripts;
   std::vector<lint::Finding> all;
+  for (const std::string& path : options.ddl_files)
+    std::ranges::copy(linter.learn_tables(ScriptFile::decode(path, read_script(path), linter.site().script_encoding)),
+                      std::back_inserter(all));
+  std::vector<std::vector<lint::Finding>> scripts;
   for (const std::string& path : find_files(options.paths)) {
     const auto& findings = scripts.emplace_back(check_file(path, linter, options));
     all.insert(all.end(), findings.begin(), findings.end());
   }
   if (scripts.empty())
     throw JobError("there is no script to check", "name a file, or a folder with .mload, .mld or .ml files");
-  out.write(options.summarises ? lint::summarise(scripts) : lint::format_findings(all, options.format));
+  out.write(options.summarises ? lint::summarise(scripts, options.format == "json")
+                               : lint::format_findings(all, options.format));
   return std::ranges::any_of(all,
                              [](const lint::Finding& finding) { return finding.rule->level != lint::Level::advice; })
              ? 1
@@ -93,8 +97,11 @@ int lint_files(lint::Linter& linter, const LintOptions& options, const Channel& 
 
 int run_lint_command(Site site, const LintOptions& options) try {
   const Channel out("*", site.listing_encoding, lint_misuse);
-  if (!options.explained.empty()) return out.write(explain(options.explained)), 0;
-  lint::Linter linter(std::move(site));
+  if (!options.explained.empty())
+    return out.write(options.explained == "all" ? lint::manual()
+                                                : lint::explanation(lint::find_rule(options.explained))),
+           0;
+  lint::Linter linter(std::move(site), options.first_commands);
   return lint_files(linter, options, out);
 } catch (const std::exception& error) {
   const auto* known = dynamic_cast<const JobError*>(&error);

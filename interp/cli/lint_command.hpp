@@ -14,6 +14,7 @@ struct LintOptions {
   std::vector<std::string> ddl_files;
   std::string format = "text";
   std::string explained;
+  std::string first_commands;
   bool fixes = false;
   bool summarises = false;
   bool reads_data = false;

@@ -190,8 +190,10 @@ class CommandLine {
   }
 
   void add_lint_commands() {
-    CLI::App* lint =
-        add_command("lint", "Check scripts without running them", [this] { return run_lint_command(site(), lint_); });
+    CLI::App* lint = add_command("lint", "Check scripts without running them", [this] {
+      lint_.first_commands = first_commands_;
+      return run_lint_command(site(), lint_);
+    });
     lint->add_option("PATH", lint_.paths, "Scripts, shell scripts, folders, or - for standard input")->type_name("");
     lint->add_option("--format", lint_.format, "How to print findings")
         ->check(CLI::IsMember({"text", "gcc", "json", "sarif"}))

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include "grammar/lexis.hpp"
 #include "grammar/parse.hpp"
+#include "interp/lint/blind_spots.hpp"
+#include "interp/lint/guesses.hpp"
 #include "interp/lint/sql_gaps.hpp"
 #include "interp/script/preview.hpp"
 #include "interp/script/script_reader.hpp"
@@ -30,19 +32,23 @@ const ast::TableName* made_by(const ast::Sql& statement) {
 
 class Analyser {
  public:
-  Analyser(Analysis& analysis, Session& session, bool knows_all_tables, const std::set<std::string>& outside)
+  Analyser(Analysis& analysis, Session& session, const Surroundings& surroundings, Paths& paths)
       : analysis_(analysis),
         session_(session),
         tables_(session.catalog),
         settings_(session.settings),
-        outside_(outside),
-        knows_all_tables_(knows_all_tables) {
+        surroundings_(surroundings),
+        paths_(paths) {
     settings_ = session.site.settings;
     session.read_clock();
   }
 
   void run() {
+    if (!surroundings_.knows_all_tables) blind_.doubt_tables();
+    analysis_.is_whole = surroundings_.has_start;
+    if (!surroundings_.has_start) blind_.pass_over_anything(declarations_);
     reader_.enter(analysis_.file);
+    if (surroundings_.first_commands) reader_.enter(surroundings_.first_commands);
     for (bool more = true; more;) {
       attempt([&] {
         const std::optional<Cut> cut = reader_.next();
@@ -50,6 +56,8 @@ class Analyser {
         if (cut) read(*cut);
       });
     }
+    analysis_.is_whole &= surroundings_.has_end;
+    if (!surroundings_.has_end) return;
     attempt([this] { branches_.on_end_of_script(); });
     if (const auto& task = declarations_.open_task())
       report(
@@ -65,92 +73,56 @@ class Analyser {
     }
   }
 
-  // A mistake may only be the echo of something that could not be read, or of a value that is not known yet.
+  // IFs may exclude each other in ways that Paths does not see.
   void report(const ScriptError& error) {
-    const Mistake mistake = error.mistake;
-    const bool depends_on_others = mistake == Mistake::order || mistake == Mistake::unknown_declaration ||
-                                   mistake == Mistake::unknown_field || mistake == Mistake::upsert_shape ||
-                                   mistake == Mistake::missing_value;
-    const bool is_guessed = std::ranges::any_of(guesses_, [&error](const Place& guess) {
-      return guess.file == error.place.file && guess.span.begin < error.place.span.end &&
-             error.place.span.begin < guess.span.end;
-    });
-    const bool is_unknown_table = mistake == Mistake::unknown_table && !knows_all_tables_;
-    if (!is_guessed && !is_unknown_table && !(depends_on_others && lacks_declarations_))
-      analysis_.errors.push_back(error);
+    const bool may_be_alternative = error.mistake == Mistake::declared_twice && branches_.depth() > 0;
+    if (!blind_.explains(error) && !may_be_alternative) analysis_.errors.push_back(error);
   }
 
   void read(const Cut& cut) {
-    if (cut.is("IF")) enter_branch(cut);
-    if (cut.is("ELSE") || cut.is("ENDIF")) return leave_branch(cut);
-    // A value known only at run time may be a name or a number, so each is tried.
-    const std::size_t guessed = guesses_.size();
-    std::optional<Step> step = parse(cut, false);
-    if (!step && guesses_.size() > guessed) step = parse(cut, true);
-    if (!step) return pass_over(cut);
-    analysis_.steps.push_back(*step);
-    step->origin->locate([&] { std::visit([&](const auto& tree) { follow(tree, cut, step->origin); }, step->tree); });
+    if (cut.is("IF")) paths_.on_if(cut), branches_.on_if(cut, true);
+    if (cut.is("ELSE")) return branches_.on_else(cut), paths_.on_else();
+    if (cut.is("ENDIF")) return branches_.on_endif(cut), paths_.on_endif();
+    const bool declares = cut.piece.is_command ? grammar::is_among(cut.piece.head, declaring_commands)
+                                               : declarations_.in_task() || skips_task_;
+    if (declares && !paths_.reaches()) return skip(cut);
+    const bool is_cut_off = !surroundings_.has_end && !cut.piece.has_semicolon && cut.file == analysis_.file &&
+                            grammar::skip_space(cut.file->text(), cut.piece.whole.end) == cut.file->text().size();
+    if (is_cut_off) return;
+    Reading reading = read_with_guesses(
+        cut, [&](const grammar::Reference& reference, const Place& place) { return value_of(reference, place, cut); });
+    blind_.add_guesses(reading.guesses, cut);
+    if (reading.error) analysis_.errors.push_back(*reading.error);
+    if (!reading.tree) return pass_over(cut, !reading.error);
+    const Step& step = analysis_.steps.emplace_back(
+        Step{reading.origin, std::move(*reading.tree), branches_.depth() > 0, declarations_.in_task()});
+    step.origin->locate([&] { std::visit([&](const auto& tree) { follow(tree, cut, step.origin); }, step.tree); });
   }
 
-  // Both branches start from the same declarations.
-  void enter_branch(const Cut& cut) {
-    if (branches_.depth() <= max_if_depth) before_branches_.push_back(declarations_);
-    branches_.on_if(cut, true);
+  void skip(const Cut& cut) {
+    analysis_.has_other_paths = true;
+    if (cut.is("BEGIN") || cut.is("END")) skips_task_ = cut.is("BEGIN");
   }
 
-  void leave_branch(const Cut& cut) {
-    const bool was_kept = branches_.depth() == before_branches_.size();
-    cut.is("ELSE") ? branches_.on_else(cut) : branches_.on_endif(cut);
-    if (was_kept && cut.is("ELSE")) declarations_ = before_branches_.back();
-    if (was_kept && cut.is("ENDIF")) before_branches_.pop_back();
-  }
-
-  std::optional<Step> parse(const Cut& cut, bool guess_numbers) {
-    const std::size_t guessed = guesses_.size();
-    const auto origin = std::make_shared<Written>(cut.file, cut.piece, [&](const grammar::Reference& reference) {
-      return value_of(reference, cut, guess_numbers);
-    });
-    if (cut.piece.head.empty() && guesses_.size() > guessed) return std::nullopt;
-    try {
-      return origin->locate([&] {
-        Step step{origin, ast::Sql{}, branches_.depth() > 0, declarations_.in_task()};
-        if (grammar::cut_statement(origin->text(), 0).value_or(cut.piece).is_command) {
-          step.tree = grammar::parse_command(origin->text());
-        } else {
-          step.tree = grammar::parse_sql(origin->text());
-        }
-        return step;
-      });
-    } catch (const ScriptError& error) {
-      if (guesses_.size() == guessed) report(error);
-      return std::nullopt;
-    }
-  }
-
-  std::optional<std::string> value_of(const grammar::Reference& reference, const Cut& cut, bool guess_numbers) {
-    if (reference.in_comment) return std::nullopt;
+  // A counter is known only at run time, but any day's date will do.
+  std::optional<std::string> value_of(const grammar::Reference& reference, const Place& place, const Cut& cut) {
+    if (cut.is("LOGON") || cut.is("LOGDATA")) return std::nullopt;
     const std::optional<Variables::Variable> variable = variables_.find(reference.name);
-    const bool is_secret = cut.is("LOGON") || cut.is("LOGDATA");
-    if (variable && variable->value && !Variables::is_system(reference.name) && !is_secret) return variable->text;
-    const Place place{cut.file,
-                      {cut.piece.body.begin + reference.span.begin, cut.piece.body.begin + reference.span.end}};
-    if (!variable && !is_secret && analysis_.is_whole && !outside_.contains(to_upper(reference.name)) &&
-        !guess_numbers) {
+    if (variable && variable->value && !(Variables::is_system(reference.name) && variable->value->type.is_numeric()))
+      return variable->text;
+    if (!variable && analysis_.is_whole && !surroundings_.variables.contains(to_upper(reference.name))) {
       const Place name{cut.file, Span::of(place.span.begin + 1, place.span.begin + 1 + reference.name.size())};
       report({name, BindError::unknown(Mistake::unknown_variable, {},
                                        fmt::format("the variable {} is not set", reference.name), reference.name,
                                        variables_.names())});
     }
-    guesses_.push_back(place);
-    return guess_numbers ? "1" : "unknown_" + reference.name;
+    return std::nullopt;
   }
 
-  void pass_over(const Cut& cut) {
-    const bool may_be_anything = cut.piece.head.empty() || cut.is("RUN") || cut.is("ACCEPT") || cut.is("LOGTABLE");
-    analysis_.is_whole &= !may_be_anything;
-    lacks_declarations_ |= cut.piece.head.empty() || cut.is("RUN") || declarations_.in_task() ||
-                           grammar::is_among(cut.piece.head, declaring_commands);
-    knows_all_tables_ &= cut.piece.is_command && !cut.is("RUN");
+  void pass_over(const Cut& cut, bool may_be_sound) {
+    if (may_be_sound && !cut.is("LOGON") && !cut.is("LOGDATA")) analysis_.unread.push_back(cut.place());
+    analysis_.is_whole &= !cut.piece.head.empty() && !cut.is("RUN") && !cut.is("ACCEPT") && !cut.is("LOGTABLE");
+    blind_.pass_over(cut, declarations_);
     if (cut.is("SET")) variables_.set({variable_set_by(cut)}, {});
   }
 
@@ -164,14 +136,26 @@ class Analyser {
     if (const auto* branch = std::get_if<ast::If>(&command);
         branch != nullptr && !has_guess(*origin) && analysis_.is_whole)
       variables_.holds(branch->condition, settings_);
-    if (!Declarations::is_declaration(command)) return;
-    if (std::optional<TaskDeclaration> task = declarations_.declare(command, origin)) bind(std::move(*task));
+    if (Declarations::is_declaration(command)) declare(command, origin);
   }
 
-  bool has_guess(const Written& origin) const {
-    return !guesses_.empty() && guesses_.back().file == origin.file &&
-           guesses_.back().span.begin >= origin.piece.body.begin;
+  void declare(const ast::Command& command, const Declarations::Origin& origin) {
+    std::optional<TaskDeclaration> task;
+    attempt([&] { task = origin->locate([&] { return declarations_.declare(command, origin); }); });
+    if (const auto* begin = std::get_if<ast::Begin>(&command)) {
+      const auto is_guessed = [&origin](const ast::TableName& table) {
+        return origin->substituted.touches_variable(table.span);
+      };
+      blind_.begin_task(has_guess(*origin) && std::ranges::any_of(begin->tables, is_guessed));
+      skips_task_ = false;
+    }
+    if (std::holds_alternative<ast::Import>(command) && declarations_.in_task()) {
+      for (const BindError& error : declarations_.import_mistakes()) report({origin->place(error.span()), error});
+    }
+    if (task) bind(std::move(*task));
   }
+
+  bool has_guess(const Written& origin) const { return blind_.has_guess(origin); }
 
   void follow(const ast::Set& set, const Declarations::Origin& origin) {
     if (same_name(set.variable.text, "MATCHLEN")) return;
@@ -188,13 +172,16 @@ class Analyser {
     if (!fs::is_regular_file(analysis_.site.find_file(run.file.text).path, error))
       run.file.text = fs::path(cut.file->name()).parent_path() / run.file.text;
     if (!fs::is_regular_file(analysis_.site.find_file(run.file.text).path, error) || ++files_run_ > most_run_files)
-      return pass_over(cut);
-    reader_.enter(open_run_file(run, analysis_.site), &cut);
+      return pass_over(cut, true);
+    const std::shared_ptr<const ScriptFile> file = open_run_file(run, analysis_.site);
+    const auto outer = analysis_.run_at.find(cut.file->name());
+    analysis_.run_at.try_emplace(file->name(), outer == analysis_.run_at.end() ? cut.piece.body : outer->second);
+    reader_.enter(file, &cut);
   }
 
   void follow(const ast::Sql& statement, const Cut& /*cut*/, const Declarations::Origin& origin) {
-    if (declarations_.in_task()) return declarations_.declare(statement, origin);
     find_gaps(statement, tables_, [&](const BindError& error) { report({origin->place(error.span()), error}); });
+    if (declarations_.in_task()) return declarations_.declare(statement, origin);
     try {
       origin->locate([&] { execute(statement, origin->text(), session_); });
       if (branches_.depth() > 0) doubt(statement);
@@ -212,11 +199,12 @@ class Analyser {
   void doubt(const ast::Sql& statement) {
     if (std::holds_alternative<ast::CreateTable>(statement)) return;
     if (const ast::TableName* table = made_by(statement)) lose(*table);
-    knows_all_tables_ &= !std::holds_alternative<ast::Drop>(statement);
+    if (std::holds_alternative<ast::Drop>(statement)) blind_.doubt_tables();
   }
 
   // Scripts clean up tables that may not exist, and read error tables that may not.
   bool is_worth_reporting(const ScriptError& error, const ast::Sql& statement, const Written& origin) const {
+    if (error.mistake == Mistake::unknown_field) return !blind_.hides_part_of_task();  // a task may have begun unseen
     if (error.mistake != Mistake::unknown_table) return error.mistake == Mistake::unsupported || !has_guess(origin);
     return analysis_.tasks.empty() && !has_guess(origin) &&
            (std::holds_alternative<ast::Insert>(statement) || std::holds_alternative<ast::Update>(statement) ||
@@ -225,7 +213,7 @@ class Analyser {
 
   void lose(const ast::TableName& table) {
     tables_.assume(tables_.resolve(table), std::nullopt);
-    knows_all_tables_ = false;
+    blind_.doubt_tables();
   }
 
   std::vector<TableName> tables_in_the_way(const LoadPlan& plan, bool has_acquisition) const {
@@ -244,7 +232,7 @@ class Analyser {
   }
 
   void bind(TaskDeclaration task) {
-    bool is_bound = !lacks_declarations_;
+    bool is_bound = !blind_.hides_part_of_task();
     bool lacks_fields = false;
     const auto note = [&](const ScriptError& error) {
       const bool is_target = error.mistake == Mistake::unknown_table && error.place.file == task.begin.origin->file &&
@@ -260,34 +248,48 @@ class Analyser {
       return value || analysis_.is_whole ? value : make_constant({}, {});
     };
     LoadPlan plan = bind_task(task, {analysis_.site, settings_, tables_, variable, note});
-    is_bound &= plan.imports.size() == task.imports.size();
-    std::vector<TableName> in_the_way = tables_in_the_way(plan, !task.begin.tree.deletes);
-    analysis_.tasks.push_back(
-        {std::move(task), std::move(plan), is_bound, analysis_.steps.size(), std::move(in_the_way)});
+    is_bound &= plan.imports.size() == task.imports.size() &&
+                std::ranges::all_of(task.imports, [](const ImportDeclaration& import) {
+                  return import.labels.size() == import.import.tree.applies.size();
+                });
+    Task& bound =
+        analysis_.tasks.emplace_back(Task{std::move(task), std::move(plan), is_bound, analysis_.steps.size()});
+    bound.tables_in_the_way = tables_in_the_way(bound.plan, !bound.declared.begin.tree.deletes);
+    note_guesses(bound);
+  }
+
+  void note_guesses(Task& task) const {
+    for (const ImportDeclaration& import : task.declared.imports) {
+      task.reads_by_guess |= has_guess(*import.import.origin);
+      for (std::size_t i = 0; import.layout && i < import.layout->members.size(); ++i)
+        task.reads_by_guess |= has_guess(*import.layout->members[i].origin);
+    }
+    for (const LabelDeclaration& label : task.declared.labels) {
+      for (const Declared<Dml>& statement : label.statements) task.writes_by_guess |= has_guess(*statement.origin);
+    }
   }
 
   Analysis& analysis_;
   Session& session_;
   Catalog& tables_;
   Settings& settings_;
-  const std::set<std::string>& outside_;
+  const Surroundings& surroundings_;
+  Paths& paths_;
   ScriptReader reader_;
   Branches branches_;
   Variables variables_;  // one without a value is known only at run time
   Declarations declarations_;
-  std::vector<Declarations> before_branches_;
-  std::vector<Place> guesses_;
-  bool lacks_declarations_ = false;
-  bool knows_all_tables_;
+  BlindSpots blind_;
+  bool skips_task_ = false;  // its BEGIN is on another path
   std::size_t files_run_ = 0;
 };
 
 }  // namespace
 
-Analysis analyse(const std::shared_ptr<const ScriptFile>& file, Session& session, bool knows_all_tables,
-                 const std::set<std::string>& outside) {
-  Analysis analysis{session.site, file};
-  Analyser(analysis, session, knows_all_tables, outside).run();
+Analysis analyse(const std::shared_ptr<const ScriptFile>& file, Session& session, const Surroundings& surroundings,
+                 Paths& paths) {
+  Analysis analysis{session.site, surroundings, file};
+  Analyser(analysis, session, surroundings, paths).run();
   const auto is_set = [](const Step& step) { return step.command<ast::Set>() != nullptr; };
   try {
     // A preview hides the SETs that a password comes from.

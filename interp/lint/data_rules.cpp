@@ -27,7 +27,7 @@ struct Sample {
 Sample take_sample(const Task& task, std::size_t number) {
   LoadPlan plan = task.plan;
   Import& import = plan.imports[number];
-  if (std::error_code error; !fs::is_regular_file(import.path, error)) return {};
+  if (std::error_code error; task.reads_by_guess || !fs::is_regular_file(import.path, error)) return {};
   import.last_record = std::min(import.last_record, import.first_record + sample_records);
   plan.error_limit = {};
   Sample sample;
@@ -40,7 +40,8 @@ Sample take_sample(const Task& task, std::size_t number) {
       return record < import.last_record;
     });
     const auto is_known = [](const Target& target) { return !target.table.columns.empty(); };
-    if (task.declared.begin.tree.deletes || !std::ranges::all_of(plan.targets, is_known)) return sample;
+    if (task.declared.begin.tree.deletes || task.writes_by_guess || !std::ranges::all_of(plan.targets, is_known))
+      return sample;
     Acquisition acquired(plan, {});
     acquired.read(number, {});
     foresee_rejects(plan, acquired, {});

@@ -4,6 +4,7 @@
 #include "interp/listing/output.hpp"
 #include "interp/listing/task_messages.hpp"
 #include "interp/script/records.hpp"
+#include "runtime/value/text.hpp"
 
 namespace mload::lint {
 namespace {
@@ -19,11 +20,20 @@ Json as_json(const Finding& finding) {
           {"help", finding.help}};
 }
 
+std::string as_uri(const std::string& path) {
+  std::string uri;
+  for (const char c : path) {
+    const bool is_plain = is_letter(c) || is_digit(c) || std::string_view("/._-~").find(c) != std::string_view::npos;
+    uri += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return uri;
+}
+
 Json as_sarif_result(const Finding& finding) {
   const auto start = finding.place.file->position(finding.place.span.begin);
   const auto end = finding.place.file->position(finding.place.span.end);
   const Json location{
-      {"artifactLocation", {{"uri", finding.place.file->name()}}},
+      {"artifactLocation", {{"uri", as_uri(finding.place.file->name())}}},
       {"region",
        {{"startLine", start.line}, {"startColumn", start.column}, {"endLine", end.line}, {"endColumn", end.column}}}};
   return {{"ruleId", finding.rule->code},
@@ -66,9 +76,10 @@ std::string format_findings(const std::vector<Finding>& findings, const std::str
   return to_text(format == "json" ? results : as_sarif(results), 2) + "\n";
 }
 
-std::string summarise(const std::vector<std::vector<Finding>>& scripts) {
+std::string summarise(const std::vector<std::vector<Finding>>& scripts, bool as_json) {
   std::map<std::string, std::size_t> blocked_by;
   std::size_t sound = 0;
+  std::size_t unsure = 0;
   for (const std::vector<Finding>& findings : scripts) {
     std::set<std::string> causes;
     for (const Finding& finding : findings) {
@@ -77,11 +88,20 @@ std::string summarise(const std::vector<std::vector<Finding>>& scripts) {
         causes.insert(fmt::format("{} {}", rule.code, rule.code == "L34" ? finding.message : rule.title));
     }
     sound += causes.empty() ? 1 : 0;
+    unsure += causes.empty() && std::ranges::count(findings, &find_rule("L55"), &Finding::rule) > 0 ? 1 : 0;
     for (const std::string& cause : causes) ++blocked_by[cause];
   }
+  if (as_json)
+    return to_text({{"scripts", scripts.size()},
+                    {"can_run", sound},
+                    {"partly_checked", unsure},
+                    {"blocked_by", blocked_by}},
+                   2) +
+           "\n";
   std::multimap<std::size_t, std::string, std::greater<>> commonest_first;
   for (const auto& [cause, count] : blocked_by) commonest_first.emplace(count, cause);
   std::string text = fmt::format("{} of {} can run unchanged.\n", sound, counted(scripts.size(), "script"));
+  if (unsure > 0) text += fmt::format("{:6} of those could be checked only in part (L55)\n", unsure);
   for (const auto& [count, cause] : commonest_first) text += fmt::format("{:6} blocked by {}\n", count, cause);
   return text;
 }

@@ -2,6 +2,8 @@
 
 #include <boost/algorithm/string.hpp>
 
+#include <fmt/format.h>
+#include <filesystem>
 #include "interp/lint/shell_text.hpp"
 #include "runtime/value/text.hpp"
 
@@ -13,7 +15,8 @@ bool is_silenced_by_comment(const Finding& finding) {
   constexpr std::string_view directive = "mload disable=";
   const ScriptFile& file = *finding.place.file;
   const std::size_t number = file.position(finding.place.span.begin).line;
-  for (const std::size_t line : {std::size_t{1}, std::max<std::size_t>(number - 1, 1), number}) {
+  const std::size_t first = file.text().starts_with("#!") ? std::min<std::size_t>(2, number) : 1;
+  for (const std::size_t line : {first, std::max<std::size_t>(number - 1, 1), number}) {
     const std::string_view text = file.line(line).in(file.text());
     const std::size_t at = text.find(directive);
     std::vector<std::string> codes;
@@ -30,17 +33,29 @@ auto order_of(const Finding& finding) {
 }  // namespace
 
 // Without a database, SQL is translated for an empty SQLite one.
-Linter::Linter(Site site) : session_(std::move(site)), has_database_(!session_.site.database_url.empty()) {
+Linter::Linter(Site site, const std::string& first_commands) : session_(std::move(site)) {
+  const std::string& url = session_.site.database_url;
+  if (url.starts_with("sqlite:") && !std::filesystem::exists(url.substr(url.find(':') + 1)))
+    throw JobError(fmt::format("there is no database {}", url));
+  shared_.knows_all_tables = !url.empty();
+  if (!first_commands.empty()) shared_.first_commands = std::make_shared<ScriptFile>("-r", first_commands);
   session_.site.dry_run = true;
-  if (!has_database_) session_.site.database_url = "sqlite::memory:";
+  if (url.empty()) session_.site.database_url = "sqlite::memory:";
   session_.connect(nullptr);
   session_.database().rehearse([](const std::string&) {});
 }
 
-void Linter::learn_tables(const std::shared_ptr<const ScriptFile>& file) {
+std::vector<Finding> Linter::learn_tables(const std::shared_ptr<const ScriptFile>& file) {
   const std::string default_database = session_.catalog.default_database();
-  analyse(file, session_, has_database_);
+  Paths paths;
+  const Analysis analysis = analyse(file, session_, {}, paths);
   session_.catalog.set_default_database(default_database);
+  shared_.has_ddl = true;
+  std::vector<Finding> findings;
+  for (const ScriptError& error : analysis.errors)
+    findings.push_back(
+        {{error.place, fmt::format("this definition is not used: {}", error.what())}, &find_rule("L55")});
+  return findings;
 }
 
 // Only a name with its database is surely one table, whichever user runs the script.
@@ -56,23 +71,32 @@ void Linter::note_log_table(Analysis& analysis) {
   }
 }
 
-Report Linter::check(const std::shared_ptr<const ScriptFile>& file, bool reads_data) {
-  Report report;
-  for (const Embedded& script : find_scripts(file->name(), file->text())) {
-    const auto read =
-        script.text == file->text() ? file : std::make_shared<const ScriptFile>(file->name(), script.text);
-    const Catalog::Assumptions tables = session_.catalog.assumptions();
-    Analysis& analysis = report.analyses.emplace_back(analyse(read, session_, has_database_, script.variables));
-    session_.catalog.restore(tables);
-    analysis.template_variable = script.first_unexpanded;
-    note_log_table(analysis);
-    for (const Rule& rule : rules()) {
-      const auto names_it = [&rule](const std::string& code) { return same_name(code, rule.code); };
-      if ((rule.reads_data && !reads_data) || std::ranges::any_of(site().silenced_rules, names_it)) continue;
-      rule.check(analysis, [&](Remark remark) { report.findings.push_back({std::move(remark), &rule}); });
-    }
+void Linter::apply_rules(Analysis& analysis, const Checks& checks, std::vector<Finding>& findings) {
+  note_log_table(analysis);
+  for (const Rule& rule : rules()) {
+    const auto names_it = [&rule](const std::string& code) { return same_name(code, rule.code); };
+    if ((rule.reads_data && !checks.reads_data) ||
+        (checks.heeds_silencing && std::ranges::any_of(site().silenced_rules, names_it)))
+      continue;
+    rule.check(analysis, [&](Remark remark) { findings.push_back({std::move(remark), &rule}); });
   }
-  std::erase_if(report.findings, is_silenced_by_comment);
+}
+
+Report Linter::check(const std::shared_ptr<const ScriptFile>& file, const Checks& checks) {
+  Report report;
+  for (auto [text, surroundings] : find_scripts(file->name(), file->text())) {
+    const auto read = text == file->text() ? file : std::make_shared<const ScriptFile>(file->name(), text);
+    std::tie(surroundings.first_commands, surroundings.knows_all_tables, surroundings.has_ddl) =
+        std::tie(shared_.first_commands, shared_.knows_all_tables, shared_.has_ddl);
+    const Catalog::Assumptions tables = session_.catalog.assumptions();
+    Paths paths;
+    do {
+      Analysis& analysis = report.analyses.emplace_back(analyse(read, session_, surroundings, paths));
+      session_.catalog.restore(tables);
+      apply_rules(analysis, checks, report.findings);
+    } while (paths.next());
+  }
+  if (checks.heeds_silencing) std::erase_if(report.findings, is_silenced_by_comment);
   std::ranges::sort(report.findings, {}, order_of);
   const auto repeated = std::ranges::unique(report.findings, {}, order_of);
   report.findings.erase(repeated.begin(), repeated.end());

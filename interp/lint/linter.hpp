@@ -12,26 +12,31 @@ struct Finding : Remark {
 };
 
 struct Report {
-  std::vector<Analysis> analyses;  // of the file, or of each of its here-documents
+  std::vector<Analysis> analyses;  // of each path through the file, or through its here-documents
   std::vector<Finding> findings;   // in the order of their places
+};
+
+struct Checks {
+  bool reads_data = false;
+  bool heeds_silencing = true;  // by the site, or by a comment
 };
 
 // Checks scripts, one after another. It reads the site's database if the site names one, and never changes it.
 class Linter {
  public:
-  explicit Linter(Site site);
+  explicit Linter(Site site, const std::string& first_commands = {});
 
   const Site& site() const { return session_.site; }
-  // Makes the tables that the file creates known to every later check.
-  void learn_tables(const std::shared_ptr<const ScriptFile>& file);
-  // Applies every rule that is not silenced by the site or by a comment.
-  Report check(const std::shared_ptr<const ScriptFile>& file, bool reads_data = false);
+  // Makes the tables that the file creates known to every later check. Returns what it could not use.
+  std::vector<Finding> learn_tables(const std::shared_ptr<const ScriptFile>& file);
+  Report check(const std::shared_ptr<const ScriptFile>& file, const Checks& checks = {});
 
  private:
   void note_log_table(Analysis& analysis);
+  void apply_rules(Analysis& analysis, const Checks& checks, std::vector<Finding>& findings);
 
   Session session_;
-  bool has_database_;
+  Surroundings shared_;  // by all scripts
   std::map<std::string, std::string> log_table_users_;
 };
 

@@ -38,7 +38,7 @@ std::vector<Rule> structure_rules() {
        "Unknown or repeated name",
        "A layout or label is declared once, before the IMPORT that uses it.",
        {"APPLY add_shop", "APPLY add_shops"},
-       errors_of({unknown_declaration, declared_twice})},
+       errors_of({unknown_layout, unknown_label, declared_twice})},
       {"L8",
        error,
        "Not a target",

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <array>
+#include "runtime/value/text.hpp"
 
 namespace mload::lint {
 
@@ -34,6 +35,12 @@ const std::vector<Rule>& rules() {
     return joined;
   }();
   return all;
+}
+
+const Rule& find_rule(const std::string& code) {
+  const auto rule = std::ranges::find(rules(), to_upper(code), &Rule::code);
+  if (rule == rules().end()) throw JobError("there is no rule " + code, "--explain all lists them");
+  return *rule;
 }
 
 std::string explanation(const Rule& rule) {

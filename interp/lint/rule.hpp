@@ -48,6 +48,8 @@ struct Rule {
 
 // In the order of their codes.
 const std::vector<Rule>& rules();
+// Throws JobError.
+const Rule& find_rule(const std::string& code);
 std::vector<Rule> structure_rules();
 std::vector<Rule> meaning_rules();
 std::vector<Rule> hazard_rules();

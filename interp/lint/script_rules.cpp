@@ -17,11 +17,16 @@ bool mentions(const Step& step, std::string_view variable) {
 void check_opening(const Analysis& analysis, const Flag& flag) {
   int logtables = 0;
   int logons = 0;
+  bool needs_log = false;
   for (const Step& step : analysis.steps) {
     const bool is_logtable = step.command<ast::Logtable>() != nullptr;
     const bool is_logon = step.command<ast::Logon>() != nullptr;
     if (((is_logtable && logtables > 0) || (is_logon && logons > 0)) && !step.is_conditional)
       flag({step.origin->place(), "a job has one " + step.origin->piece.head});
+    if (is_logtable && logtables == 0 && needs_log)
+      flag({step.origin->place(), "LOGTABLE must come before any SQL or task"});
+    needs_log |=
+        !step.is_conditional && (step.command<ast::Begin>() != nullptr || std::holds_alternative<ast::Sql>(step.tree));
     logtables += is_logtable ? 1 : 0;
     logons += is_logon ? 1 : 0;
   }
@@ -36,7 +41,7 @@ void check_opening(const Analysis& analysis, const Flag& flag) {
 void check_unused(const Analysis& analysis, const Flag& flag) {
   std::map<const Written*, std::pair<Remark, bool>> fields;
   for (const Task& task : analysis.tasks) {
-    if (!task.is_bound) return;
+    if (!task.is_bound || analysis.has_other_paths) return;
     std::set<std::size_t> applied;
     for (std::size_t i = 0; i < task.declared.imports.size(); ++i) {
       const ImportDeclaration& import = task.declared.imports[i];
@@ -93,7 +98,8 @@ void check_lone_pair(const Task& task, const Flag& flag) {
   for (const auto& [label, statements] : task.declared.labels) {
     const bool is_pair = statements.size() == 2 && std::holds_alternative<ast::Update>(statements[0].tree) &&
                          std::holds_alternative<ast::Insert>(statements[1].tree);
-    if (is_pair && !label.tree.upsert &&
+    const auto expects_misses = [](const ast::Label::Option& option) { return option.missing && !option.mark; };
+    if (is_pair && !label.tree.upsert && std::ranges::none_of(label.tree.options, expects_misses) &&
         same_name(table_of(statements[0].tree).text(), table_of(statements[1].tree).text()))
       flag({label.origin->place(label.tree.name.span), "both the UPDATE and the INSERT run for every record",
             "for an upsert, add DO INSERT FOR MISSING UPDATE ROWS"});
@@ -154,10 +160,32 @@ void check_punctuation(const Analysis& analysis, const Flag& flag) {
 }
 
 void check_template(const Analysis& analysis, const Flag& flag) {
-  if (analysis.template_variable)
-    flag({{analysis.file, *analysis.template_variable},
+  if (analysis.surroundings.template_variable)
+    flag({{analysis.file, *analysis.surroundings.template_variable},
           "this file is checked as a template",
           "mload does not replace ${...} when it runs a script"});
+}
+
+void check_unread(const Analysis& analysis, const Flag& flag) {
+  for (const Place& place : analysis.unread)
+    flag({place, "what this stands for cannot be checked before the job runs"});
+  for (const Task& task : analysis.tasks) {
+    for (std::size_t i = 0; analysis.surroundings.has_ddl && i < task.plan.targets.size(); ++i) {
+      const auto& [begin, origin] = task.declared.begin;
+      if (task.plan.targets[i].table.columns.empty())
+        flag({origin->place(begin.tables[i].span), "the DDL has no table of this name in this database"});
+    }
+  }
+}
+
+void check_verbs(const Analysis& analysis, const Flag& flag) {
+  for (const Step& step : analysis.steps) {
+    // Scripts keep notes after their LOGOFF, and within an IF that never holds.
+    if (step.is_conditional) continue;
+    if (step.command<ast::Logoff>() != nullptr) return;
+    if (step.sql<ast::NotSql>() != nullptr && !step.in_task)
+      flag({step.origin->place(), "this begins no Teradata statement"});
+  }
 }
 
 void check_error_limit(const ast::Begin& begin, const Written& origin, const Flag& flag) {
@@ -235,6 +263,12 @@ std::vector<Rule> hazard_rules() {
         "LAYOUT whole APPLY add_all;\n.DML LABEL add_shop;",
         ".DML LABEL add_shop;", "-c UTF8"},
        each_task(check_table_layout, true)},
+      {"L56",
+       warning,
+       "Not a statement",
+       "It fails with 3706, as on Teradata, and the job goes on without it.",
+       {".BEGIN", "DELEET shops;\n.BEGIN"},
+       check_verbs},
   };
 }
 
@@ -289,6 +323,12 @@ std::vector<Rule> advice_rules() {
        "mload reads it as meant, but other tools may not. `--fix` adds it.",
        {".END MLOAD;", "END MLOAD;"},
        check_punctuation},
+      {"L55",
+       advice,
+       "Not checked",
+       "A file or a value is missing until the job runs, or `--ddl` lacks a table, so mistakes there go unseen.",
+       {".BEGIN", ".RUN FILE written_later.txt;\n.BEGIN"},
+       check_unread},
   };
 }
 

@@ -15,23 +15,60 @@ std::size_t end_of_name(std::string_view text, std::size_t at) {
 
 std::size_t end_of_line(std::string_view text, std::size_t at) { return std::min(text.find('\n', at), text.size()); }
 
-// $NAME becomes &NAME, and ${NAME} or $(command) becomes &_NAME. with its closing dot.
+// Where the expansion that begins at `at` ends: at its closing mark if it has one, and otherwise after its name.
+std::size_t end_of_expansion(std::string_view text, std::size_t at) {
+  if (text[at] == '`') return text.find('`', at + 1);
+  const char open = at + 1 < text.size() ? text[at + 1] : ' ';
+  if (open != '{' && open != '(') return end_of_name(text, at + 1);
+  int depth = 0;
+  do {
+    ++at;
+    depth += at == text.size() ? -depth : text[at] == open ? 1 : text[at] == (open == '{' ? '}' : ')') ? -1 : 0;
+  } while (depth > 0);
+  return at;
+}
+
+// $NAME becomes &NAME, and ${NAME}, $(command) or `command` becomes &_NAME. with its closing dot.
 Embedded with_variables(std::string text, bool is_shell) {
-  Embedded script;
-  for (std::size_t at = text.find('$'); at < text.size() - 1; at = text.find('$', at + 1)) {
-    if (is_shell && at > 0 && text[at - 1] == '\\') continue;
-    const char close = text[at + 1] == '{' ? '}' : is_shell && text[at + 1] == '(' ? ')' : '\0';
-    const std::size_t end = close == '\0' ? end_of_name(text, at + 1) : text.find(close, at);
-    if (end > end_of_line(text, at) || end == at + 1 || (close == '\0' && !is_shell)) continue;
+  Surroundings surroundings;
+  const char* const marks = is_shell ? "$`\\" : "$";
+  for (std::size_t at = text.find_first_of(marks); at < text.size() - 1 && !text.empty();
+       at = text.find_first_of(marks, at + 1)) {
+    if (text[at] == '\\') {
+      if (text[++at] == '\n') text[at - 1] = ' ';
+      continue;
+    }
+    if (!is_shell && text[at + 1] != '{') continue;
+    const bool is_closed = text[at] == '`' || text[at + 1] == '{' || text[at + 1] == '(';
+    const std::size_t end = end_of_expansion(std::string_view(text).substr(0, end_of_line(text, at)), at);
+    if (end == at + 1 || (is_closed && end >= end_of_line(text, at))) continue;
     for (std::size_t i = at + 1; i < end; ++i)
       text[i] = is_letter(text[i]) || (is_digit(text[i]) && i > at + 1) ? text[i] : '_';
     text[at] = '&';
-    if (!is_shell && !script.first_unexpanded) script.first_unexpanded = Span::of(at, end + 1);
-    if (close != '\0') text[end] = '.';
-    script.variables.insert(to_upper(text.substr(at + 1, end - at - 1)));
+    if (!is_shell && !surroundings.template_variable) surroundings.template_variable = Span::of(at, end + 1);
+    if (is_closed) text[end] = '.';
+    surroundings.variables.insert(to_upper(text.substr(at + 1, end - at - 1)));
   }
-  script.text = std::move(text);
-  return script;
+  return {std::move(text), std::move(surroundings)};
+}
+
+bool has_command(std::string_view text, std::string_view words, std::string_view next_words = {}) {
+  for (std::size_t at = 0; at < text.size(); at = end_of_line(text, at) + 1) {
+    at = std::min(text.find_first_not_of(" \t", at), text.size());
+    if (!text.substr(at).starts_with('.') || !grammar::is_among(grammar::word_at(text, at + 1), words)) continue;
+    const std::string next = grammar::word_at(text, grammar::skip_space(text, grammar::skip_word(text, at + 1)));
+    if (next_words.empty() || grammar::is_among(next, next_words)) return true;
+  }
+  return false;
+}
+
+// A wrapper may build its script from pieces, or give its first commands with -r.
+void note_missing_ends(Embedded& script, std::string_view command) {
+  const bool is_piece = command.find("cat") != std::string_view::npos;
+  script.surroundings.has_start =
+      (!is_piece && command.find(" -r") == std::string_view::npos) ||
+      (has_command(script.text, "LOGTABLE") && command.find(">>") == std::string_view::npos);
+  script.surroundings.has_end = !is_piece || (has_command(script.text, "END") && has_command(script.text, "LOGOFF"));
 }
 
 // The start of the first line from `at` on that holds only the word.
@@ -44,12 +81,7 @@ std::size_t find_terminator(std::string_view text, std::string_view word, std::s
 }  // namespace
 
 bool looks_like_multiload(std::string_view text) {
-  for (std::size_t at = 0; at < text.size(); at = end_of_line(text, at) + 1) {
-    at = std::min(text.find_first_not_of(" \t", at), text.size());
-    if (text.substr(at).starts_with('.') && grammar::is_among(grammar::word_at(text, at + 1), "LOGTABLE|LAYOUT|DML"))
-      return true;
-  }
-  return false;
+  return has_command(text, "LOGTABLE|LAYOUT|DML") && !has_command(text, "BEGIN", "EXPORT|LOAD");
 }
 
 std::vector<Embedded> find_scripts(const std::string& name, const std::string& text) {
@@ -63,11 +95,15 @@ std::vector<Embedded> find_scripts(const std::string& name, const std::string& t
         text.substr(start, std::min(text.find_first_of(" \t\n'\"<>|;&)", start), text.size()) - start);
     const std::size_t begin = std::min(end_of_line(text, at) + 1, text.size());
     const std::size_t end = find_terminator(text, terminator, begin);
-    if (terminator.empty() || end == text.size() || !looks_like_multiload(text.substr(begin, end - begin))) continue;
+    const std::size_t command = text.find_first_not_of(" \t", text.rfind('\n', at) + 1);
+    if (text[command] == '#' || terminator.empty() || end == text.size() ||
+        !looks_like_multiload(text.substr(begin, end - begin)))
+      continue;
     std::string body = text.substr(0, end);
     std::replace_if(
         body.begin(), body.begin() + static_cast<std::ptrdiff_t>(begin), [](char c) { return c != '\n'; }, ' ');
-    scripts.push_back(start == word ? with_variables(body, true) : Embedded{body});
+    note_missing_ends(scripts.emplace_back(start == word ? with_variables(body, true) : Embedded{body}),
+                      std::string_view(text).substr(command, begin - command));
     at = end;
   }
   return scripts;

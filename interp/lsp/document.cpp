@@ -1,5 +1,7 @@
 #include "interp/lsp/document.hpp"
 
+#include <fmt/format.h>
+#include <set>
 #include "interp/lsp/mentions.hpp"
 #include "runtime/value/text.hpp"
 
@@ -22,8 +24,26 @@ Document::Document(const std::string& path, std::string text, lint::Linter& lint
     : file_(std::make_shared<ScriptFile>(path, std::move(text))) {
   lint::Report report = linter.check(file_);
   findings_ = std::move(report.findings);
+  for (const lint::Analysis& analysis : report.analyses) {
+    find_mentions(analysis, mentions_);
+    // A mistake in another file is shown at the RUN that leads to it.
+    for (lint::Finding& finding : findings_) {
+      const ScriptFile& other = *finding.place.file;
+      const auto run = analysis.run_at.find(other.name());
+      if (other.name() == path || run == analysis.run_at.end() || finding.rule->level == lint::Level::advice) continue;
+      finding = {
+          {{file_, run->second},
+           fmt::format("{}:{}: {}", other.name(), other.position(finding.place.span.begin).line, finding.message),
+           finding.help},
+          finding.rule};
+    }
+  }
   std::erase_if(findings_, [&path](const lint::Finding& finding) { return finding.place.file->name() != path; });
-  for (const lint::Analysis& analysis : report.analyses) find_mentions(analysis, mentions_);
+  if (report.analyses.size() == 1) return;
+  std::set<std::tuple<std::size_t, Mention::Kind, std::string>> seen;
+  std::erase_if(mentions_, [&seen](const Mention& mention) {
+    return !seen.emplace(mention.span.begin, mention.kind, mention.scope).second;
+  });
 }
 
 const Mention* Document::mention_at(std::size_t offset) const {

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include "grammar/lexis.hpp"
 #include "interp/lsp/help.hpp"
+#include "interp/script/variables.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload::lsp {
@@ -79,26 +80,53 @@ Json rename(const Document& document, const Json& parameters) {
   if (std::ranges::none_of(mentions, &Mention::defines)) throw std::invalid_argument("this file does not define it");
   if (std::ranges::any_of(mentions, &Mention::is_used_unseen))
     throw std::invalid_argument("INSERT t.* or another file depends on this name");
+  Mention renamed = *mentions.front();
+  renamed.name = name;
+  const auto is_rival = [&](const Mention& other) {
+    return other.same_thing(renamed) && !other.same_thing(*mentions.front()) && other.defines;
+  };
+  if (std::ranges::any_of(document.mentions(), is_rival) || Variables::is_system(name) ||
+      grammar::is_among(to_upper(name), "AND|OR|NOT|NULL|CASE|WHEN|THEN|ELSE|END|IN|IS|LIKE|BETWEEN|APPLY|WHERE"))
+    throw std::invalid_argument("that name means something else here");
   Json edits = Json::array();
   for (const Mention* mention : mentions)
     edits.push_back({{"range", document.range(mention->span)}, {"newText", name}});
   return {{"changes", {{uri_of(parameters), edits}}}};
 }
 
+// The word before the one that begins at `start`, or else the character before it.
+std::string word_before(const std::string& text, std::size_t start) {
+  const std::size_t last = start == 0 ? std::string::npos : text.find_last_not_of(" \t\r\n", start - 1);
+  if (last == std::string::npos) return {};
+  return grammar::is_ascii_name_character(text[last]) ? grammar::word_at(text, start_of_word(text, last))
+                                                      : text.substr(last, 1);
+}
+
+std::vector<std::string_view> keywords_after(const std::string& word) {
+  if (word == "FORMAT") return {"VARTEXT", "TEXT", "UNFORMAT", "FASTLOAD", "BINARY"};
+  if (word != "*" && (word.empty() || !is_digit(word.front()))) return {};
+  return {"CHAR", "VARCHAR", "BYTEINT", "SMALLINT", "INTEGER", "BIGINT", "DECIMAL", "FLOAT", "DATE", "BYTE", "VARBYTE"};
+}
+
 Json completion(const Document& document, const Json& parameters) {
   const std::string& text = document.file().text();
   const std::size_t start = start_of_word(text, document.offset(parameters.at("position")));
-  const char before = start == 0 ? ' ' : text[start - 1];
+  const std::string before = word_before(text, start);
   Json items = Json::array();
-  if (before == '.' || before == '&') {
-    for (const auto& [word, help] : before == '.' ? command_help() : variable_help())
+  if (before == "." || before == "&") {
+    for (const auto& [word, help] : before == "." ? command_help() : variable_help())
       items.push_back({{"label", word}, {"kind", keyword_completion}, {"detail", help}});
   }
+  for (const std::string_view word : keywords_after(before))
+    items.push_back({{"label", word}, {"kind", keyword_completion}});
+  if (before != "&" && !items.empty()) return items;
+  const Mention::Kind wanted = before == "&" || before == "IF" ? Mention::Kind::variable
+                               : before == "APPLY"             ? Mention::Kind::label
+                               : before == "LAYOUT"            ? Mention::Kind::layout
+                                                               : Mention::Kind::field;
   std::set<std::string> offered;
   for (const Mention& mention : document.mentions()) {
-    const bool fits = before == ':' ? mention.kind == Mention::Kind::field
-                                    : (before == '&') == (mention.kind == Mention::Kind::variable);
-    if (mention.defines && fits && before != '.' && offered.insert(to_upper(mention.name)).second)
+    if (mention.defines && mention.kind == wanted && offered.insert(to_upper(mention.name)).second)
       items.push_back({{"label", mention.name},
                        {"kind", completion_kinds.at(static_cast<std::size_t>(mention.kind))},
                        {"detail", mention.detail}});

@@ -51,6 +51,8 @@ class Indexer {
     }
     if (defines) definitions_[origin_] = mentions_.size();
     mentions_.push_back({kind, name.text, scope, origin_->place(name.span).span, defines});
+    if (defines && (kind == Sort::variable || kind == Sort::label))
+      mentions_.back().detail = origin_->file->shown(origin_->piece.body);
   }
 
   void add_references() {
@@ -118,15 +120,9 @@ class Indexer {
       for (const auto& [dml, origin] : task.labels[label].statements) {
         origin_ = origin.get();
         if (!indexed_.emplace(origin_, to_upper(layout)).second) continue;
-        if (const auto* insert = std::get_if<ast::Insert>(&dml)) {
-          if (insert->all_fields) unseen_.insert(identity(Sort::field, "*", layout));
-          for (const ast::Expr& value : insert->values) add_names(value, layout, false);
-        } else if (const auto* update = std::get_if<ast::Update>(&dml)) {
-          for (const ast::Assignment& assignment : update->assignments) add_names(assignment.value, layout, false);
-          add_names(update->where, layout, false);
-        } else {
-          add_names(std::get<ast::Delete>(dml).where, layout, false);
-        }
+        if (const auto* insert = std::get_if<ast::Insert>(&dml); insert != nullptr && insert->all_fields)
+          unseen_.insert(identity(Sort::field, "*", layout));
+        for (const ast::Expr* expr : expressions_of(dml)) add_names(*expr, layout, false);
       }
     }
   }
