@@ -8,8 +8,13 @@ using ast::CreateView;
 using ast::Index;
 using Action = ast::AlterTable::Action;
 
+constexpr auto closed_ranges = node<ast::Expr>(list_of(operand >> "AND"_k >> operand >> -("EACH"_k >> operand)));
+constexpr auto add_range = "MODIFY"_k[set(&Action::kind, Action::Kind::add_range)] >>
+                           -("PRIMARY INDEX"_k >> -name_list) >> "ADD RANGE BETWEEN"_k >>
+                           quoted(closed_ranges)[set(&Action::ranges)];
 constexpr auto action =
-    node<Action>("ADD"_k >> (table_constraint[set(&Action::constraint)] >>
+    node<Action>(add_range |
+                 "ADD"_k >> (table_constraint[set(&Action::constraint)] >>
                                  x3::eps[set(&Action::kind, Action::Kind::add_constraint)] |
                              column_definition[set(&Action::column)]) |
                  "DROP CONSTRAINT"_k[set(&Action::kind, Action::Kind::drop_constraint)] >> name[set(&Action::name)] |

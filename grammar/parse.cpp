@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <span>
 #include "grammar/cutter.hpp"
 #include "grammar/lexis.hpp"
 #include "grammar/rules.hpp"
@@ -28,6 +29,49 @@ Tree parse(std::string_view text, std::size_t start, const Rule& rule) {
   if (!rule.parse(first, text.data() + text.size(), Context(scanner), x3::unused, tree) || !scanner.at_end(first))
     throw scanner.failure();
   return tree;
+}
+
+// Teradata's SQL that mload lacks stops the parser at one of its words, or soon after.
+void refuse_by_name(std::string_view text, Span failure) {
+  constexpr std::pair<std::string_view, std::string_view> constructs[]{{"SAMPLE", "SAMPLE"},
+                                                                       {"TIES", "TOP WITH TIES"},
+                                                                       {"PERCENT", "TOP PERCENT"},
+                                                                       {"SETS", "GROUPING SETS"},
+                                                                       {"OVERLAPS", "OVERLAPS"},
+                                                                       {"RESET", "RESET WHEN"},
+                                                                       {"IGNORE", "IGNORE NULLS"},
+                                                                       {"LOGGING", "LOGGING ERRORS"},
+                                                                       {"AT", "AT LOCAL or AT TIME ZONE"},
+                                                                       {"TRYCAST", "TRYCAST"},
+                                                                       {"TRANSLATE", "TRANSLATE"},
+                                                                       {"TRANSLATE_CHK", "TRANSLATE_CHK"},
+                                                                       {"MODIFY", "any MODIFY but ADD RANGE"},
+                                                                       {"EXPAND", "EXPAND ON"},
+                                                                       {"PIVOT", "PIVOT"},
+                                                                       {"UNPIVOT", "UNPIVOT"}};
+  constexpr std::size_t reach = 3;
+  std::vector<Span> words;
+  for (std::size_t at = skip_space(text, 0);
+       at < text.size() && (words.size() < 2 || words[words.size() - 2].begin < failure.begin);) {
+    const std::size_t end =
+        std::min(text[at] == '\'' || text[at] == '"' ? skip_quoted(text, at) : std::max(skip_word(text, at), at + 1),
+                 text.size());
+    if (skip_word(text, at) > at) words.push_back(Span::of(at, end));
+    at = skip_space(text, end);
+  }
+  for (const Span word : std::span(words).last(std::min(words.size(), reach + 2))) {
+    for (const auto& [spelling, construct] : constructs) {
+      if (word_at(text, word.begin) == spelling) throw Unsupported(word, fmt::format("{} is not supported", construct));
+    }
+  }
+}
+
+template <typename Rule>
+ast::Sql parse_statement(std::string_view text, std::size_t start, const Rule& rule) try {
+  return parse<ast::Sql>(text, start, rule);
+} catch (const SpanError& error) {
+  refuse_by_name(text, error.span());
+  throw;
 }
 
 std::string utility_of(const std::string& word, const std::string& next) {
@@ -82,8 +126,8 @@ ast::Sql parse_sql(std::string_view text) {
     throw Unsupported(Span::of(start, start + word.size()), fmt::format("the statement {} is not supported", word));
   }
   if (is_among(word, dml_words) || text.substr(start).starts_with('('))
-    return parse<ast::Sql>(text, start, dml_statement);
-  if (is_among(word, ddl_words) || sets_session) return parse<ast::Sql>(text, start, ddl_statement);
+    return parse_statement(text, start, dml_statement);
+  if (is_among(word, ddl_words) || sets_session) return parse_statement(text, start, ddl_statement);
   return ast::NotSql{};
 }
 

@@ -116,13 +116,21 @@ struct CreateTable {
 
 struct AlterTable {
   struct Action {
-    enum class Kind : std::uint8_t { add_column, drop_column, rename_column, add_constraint, drop_constraint };
+    enum class Kind : std::uint8_t {
+      add_column,
+      drop_column,
+      rename_column,
+      add_constraint,
+      drop_constraint,
+      add_range
+    };
 
     Kind kind = Kind::add_column;
     ColumnDefinition column;
     Name name;
     Name new_name;
     Constraint constraint;
+    Quoted ranges;  // of RANGE_N
     Span span;
   };
 

@@ -16,13 +16,9 @@ namespace {
 
 using ConstraintKind = ast::Constraint::Kind;
 
-std::string quoted(const std::string& name) {
-  return fmt::format("\"{}\"", boost::replace_all_copy(name, "\"", "\"\""));
-}
-
 std::string name_list(const ast::Names& names) {
   std::vector<std::string> parts;
-  for (const ast::Name& name : names) parts.push_back(quoted(name.text));
+  for (const ast::Name& name : names) parts.push_back(quoted_name(name.text));
   return fmt::format("({})", fmt::join(parts, ", "));
 }
 
@@ -38,7 +34,7 @@ std::string print_attributes(const Type& type) {
 }
 
 std::string print_column(const ast::ColumnDefinition& column) {
-  std::string text = quoted(column.name.text) + " " + print_attributes(bind_attributes(column.attributes, {}, {}));
+  std::string text = quoted_name(column.name.text) + " " + print_attributes(bind_attributes(column.attributes, {}, {}));
   if (column.not_null.value_or(false)) text += " NOT NULL";
   if (column.with_default) text += " WITH DEFAULT";
   if (const auto& identity = column.identity) {
@@ -50,7 +46,7 @@ std::string print_column(const ast::ColumnDefinition& column) {
 
 std::string print_index(const ast::Index& index) {
   return fmt::format("{}{}INDEX {}{}", index.unique ? "UNIQUE " : "", index.primary ? "PRIMARY " : "",
-                     index.name.text.empty() ? "" : quoted(index.name.text) + " ", name_list(index.columns));
+                     index.name.text.empty() ? "" : quoted_name(index.name.text) + " ", name_list(index.columns));
 }
 
 void normalise_column(ast::ColumnDefinition& column, const Settings& settings) {
@@ -76,6 +72,10 @@ void choose_primary_index(ast::CreateTable& table, std::size_t first_key) {
 }
 
 }  // namespace
+
+std::string quoted_name(const std::string& name) {
+  return fmt::format("\"{}\"", boost::replace_all_copy(name, "\"", "\"\""));
+}
 
 ast::CreateTable normalise(ast::CreateTable definition, const Settings& settings) {
   std::vector<ast::Constraint> constraints;
@@ -112,7 +112,7 @@ std::string print_definition(const ast::CreateTable& definition) {
   for (const ast::Constraint& constraint : definition.constraints) {
     if (constraint.kind != ConstraintKind::check) continue;
     elements.push_back(fmt::format(
-        "{}CHECK ({})", constraint.name.text.empty() ? "" : "CONSTRAINT " + quoted(constraint.name.text) + " ",
+        "{}CHECK ({})", constraint.name.text.empty() ? "" : "CONSTRAINT " + quoted_name(constraint.name.text) + " ",
         constraint.check.text));
   }
   std::string text = fmt::format("CREATE {} TABLE t ({})", definition.multiset.value_or(false) ? "MULTISET" : "SET",
@@ -129,7 +129,7 @@ ast::CreateTable parse_definition(const std::string& rules) {
 
 ast::ColumnDefinition definition_of(const std::string& name, const Type& type) {
   const bool is_untyped = type.kind == Kind::null || type.kind == Kind::boolean;
-  const std::string text = fmt::format("CREATE TABLE t ({} {})", quoted(name),
+  const std::string text = fmt::format("CREATE TABLE t ({} {})", quoted_name(name),
                                        print_attributes(is_untyped ? Type::of(Kind::integer) : type));
   return parse_definition(text).columns.front();
 }

@@ -72,9 +72,15 @@ bool is_aggregate(const ast::Expr& expr) {
          grammar::is_among(expr.text, "COUNT|SUM|MIN|MAX|AVG|MINIMUM|MAXIMUM|AVERAGE|AVE");
 }
 
+bool is_ordered_function(const ast::Expr& expr) {
+  return expr.kind == Node::call && !expr.window && grammar::is_among(expr.text, "CSUM|RANK");
+}
+
 ExprPtr ExpressionBinder::bind(const ast::Expr& expr) {
   return typed_at(expr.span, [&] {
-    return is_aggregate(expr) || expr.window || has_subquery(expr) ? bind_for_database(expr) : bind_node(expr);
+    return is_aggregate(expr) || expr.window || is_ordered_function(expr) || has_subquery(expr)
+               ? bind_for_database(expr)
+               : bind_node(expr);
   });
 }
 
@@ -137,6 +143,12 @@ ExprPtr ExpressionBinder::bind_bytes(const ast::Expr& expr) const {
 ExprPtr ExpressionBinder::bind_name(const ast::Expr& expr) {
   if (ExprPtr found = find_name(expr)) return found;
   const Function* function = expr.path.size() == 1 ? find_function(to_upper(expr.path.front().text)) : nullptr;
+  // A job would go on after a missing column, and these are none.
+  const std::string word = expr.path.size() == 1 ? to_upper(expr.path.front().text) : "";
+  if (grammar::is_among(word,
+                        "DEFAULT|PERCENT|PARTITION|ROWID|SESSION|ACCOUNT|DATABASE|PROFILE|ROLE|CURRENT_ROLE|UNTIL_"
+                        "CHANGED|UNTIL_CLOSED|TEMPORAL_DATE|TEMPORAL_TIMESTAMP"))
+    throw BindError(Mistake::unsupported, expr.span, fmt::format("{} is not supported here", word));
   if (function == nullptr || function->least_arguments > 0) throw unknown_name(expr);
   return call_function(*function, {}, settings_);
 }

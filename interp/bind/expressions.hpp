@@ -54,6 +54,8 @@ class ExpressionBinder {
 const Function& require_function(const ast::Expr& call);
 
 bool is_aggregate(const ast::Expr& expr);
+// CSUM or RANK as they were written before OVER.
+bool is_ordered_function(const ast::Expr& expr);
 // ANY (...), SOME (...) or ALL (...)
 bool is_quantified(const ast::Expr& expr);
 

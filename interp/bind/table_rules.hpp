@@ -18,6 +18,8 @@ ast::CreateTable normalise(ast::CreateTable definition, const Settings& settings
 // The text of a normalised definition, and the definition in such a text.
 std::string print_definition(const ast::CreateTable& definition);
 ast::CreateTable parse_definition(const std::string& rules);
+// In Teradata's double quotes.
+std::string quoted_name(const std::string& name);
 
 // A definition that declares a column of this type.
 ast::ColumnDefinition definition_of(const std::string& name, const Type& type);

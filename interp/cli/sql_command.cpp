@@ -38,7 +38,8 @@ int for_each_statement(const std::shared_ptr<const ScriptFile>& file, bool conti
                  error.help()));
       if (!continues || fault == Fault::none) highest = std::max(highest, error.code());
     }
-    if (!continues) break;
+    // What follows would be committed, whatever the transaction came to.
+    if (!continues || cut->piece.head == "BT" || cut->piece.head == "BEGIN") break;
   }
   return highest;
 }
@@ -46,8 +47,11 @@ int for_each_statement(const std::shared_ptr<const ScriptFile>& file, bool conti
 void print_rows(const Query& query, const Channel& out, Grid::Format format) {
   std::vector<Grid::Heading> headings;
   for (const Output& output : query.outputs()) {
-    headings.push_back(
-        {output.name.empty() ? fmt::format("column{}", headings.size() + 1) : output.name, output.value->type});
+    // JSON would keep only one of two that are named alike.
+    const bool is_taken =
+        format == Grid::Format::json && std::ranges::count(headings, output.name, &Grid::Heading::name) > 0;
+    const std::string numbered = fmt::format("{}{}", is_taken ? output.name : "column", headings.size() + 1);
+    headings.push_back({output.name.empty() || is_taken ? numbered : output.name, output.value->type});
   }
   Grid grid(out, format, std::move(headings));
   query.run([&grid](std::span<const Value> row) { grid.add(row); });

@@ -40,7 +40,7 @@ Linter::Linter(Site site, const std::string& first_commands) : session_(std::mov
   shared_.knows_all_tables = !url.empty();
   if (!first_commands.empty()) shared_.first_commands = std::make_shared<ScriptFile>("-r", first_commands);
   session_.site.dry_run = true;
-  if (url.empty()) session_.site.database_url = "sqlite::memory:";
+  if (url.empty()) session_.site.database_url = Session::stand_in;
   session_.connect(nullptr);
   session_.database().rehearse([](const std::string&) {});
 }

@@ -55,7 +55,8 @@ class GapFinder {
     if (expr.window) {
       attempt([&expr] { require_window_function(expr); });
       look(expr.window->partition, expr.window->order);
-    } else if (expr.kind == ast::Expr::Kind::call && !is_aggregate(expr) && !is_quantified(expr)) {
+    } else if (expr.kind == ast::Expr::Kind::call && !is_aggregate(expr) && !is_ordered_function(expr) &&
+               !is_quantified(expr)) {
       attempt([&expr] { require_function(expr); });
     }
     look(expr.arguments, expr.query);

@@ -40,9 +40,25 @@ void require_arguments(const ast::Expr& call, std::size_t least, std::size_t mos
     throw TypeError(fmt::format("{} has the wrong number of arguments", call.text));
 }
 
+// CSUM(value, keys) is a running sum, and RANK(keys) ranks the highest first.
+ast::Expr with_over(ast::Expr call) {
+  const bool sums = call.text == "CSUM";
+  require_arguments(call, sums ? 2 : 1, std::numeric_limits<std::size_t>::max());
+  ast::Window window{.frame = {{.side = "PRECEDING"}}};
+  for (const ast::Expr& key : std::span(call.arguments).subspan(sums ? 1 : 0)) window.order.push_back({key, !sums});
+  call.arguments.resize(sums ? 1 : 0);
+  call.text = sums ? "SUM" : "RANK";
+  call.window = std::make_shared<ast::Window>(std::move(window));
+  return call;
+}
+
 }  // namespace
 
 ExprPtr Scope::bind_for_database(const ast::Expr& expr) {
+  if (is_ordered_function(expr) && groups_)
+    throw BindError(Mistake::unsupported, expr.span, fmt::format("{} with GROUP BY is not supported", expr.text),
+                    "write it with OVER");
+  if (is_ordered_function(expr)) return bind_window(with_over(expr));
   if (expr.window) return bind_window(expr);
   if (expr.kind == Node::call) return bind_aggregate(expr, "");
   return expr.kind == Node::subquery ? bind_subquery(expr) : bind_membership(expr);
@@ -53,6 +69,7 @@ ExprPtr Scope::bind_aggregate(const ast::Expr& call, const std::string& over) {
   Printer& printer = *translation_.printer;
   const ast::Expr& argument = call.arguments.front();
   if (call.text == "COUNT" && argument.kind == Node::star) return Printer::leaf("count(*)" + over, integer);
+  if (over.empty()) require_one_row(argument);
   const ExprPtr value = over.empty() ? bind(argument) : bind_result(argument);
   if (call.text == "COUNT")
     return Printer::leaf(
@@ -69,6 +86,14 @@ ExprPtr Scope::bind_aggregate(const ast::Expr& call, const std::string& over) {
   // An average is a FLOAT, of the exact sum.
   const ExprPtr count = Printer::leaf(fmt::format("nullif(count({}){}, 0)", printer.value(*number), over), integer);
   return arithmetic("/", convert(sum, Type::of(Kind::floating), CastStyle::implicit, settings()), count, settings());
+}
+
+void require_one_row(const ast::Expr& expr) {
+  ast::for_each_node(expr, [](const ast::Expr& node) {
+    if (is_aggregate(node) || node.window || is_ordered_function(node))
+      throw BindError(Mistake::bad_expression, node.span,
+                      fmt::format("{} needs many rows, and is not allowed here", node.text));
+  });
 }
 
 void require_window_function(const ast::Expr& call) {

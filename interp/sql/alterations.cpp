@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "grammar/lexis.hpp"
 #include "interp/bind/table_rules.hpp"
 #include "interp/bind/types.hpp"
 #include "interp/sql/definitions.hpp"
@@ -41,6 +42,17 @@ void require_rules(const Table& table, Span span) {
                   "give it its rules with `mload adopt` first");
 }
 
+// Partitions are only a constraint here, so the order of their ranges does not matter.
+ast::CreateTable with_ranges(ast::CreateTable definition, const Action& action) {
+  if (definition.partitioning.empty() || definition.partitioning.front().value.text != "RANGE_N")
+    throw BindError(Mistake::unsupported, action.span, "only a table that is partitioned by RANGE_N can gain a range");
+  ast::Quoted& level = definition.partitioning.front();
+  const std::size_t between =
+      grammar::skip_space(level.text, level.value.arguments.front().span.end - level.value.span.begin);
+  level.text.insert(grammar::skip_word(level.text, between), " " + action.ranges.text + ",");
+  return definition;
+}
+
 // Teradata only lets a type grow.
 bool is_widening(const Type& from, const Type& to) {
   if (from.is_integer()) return to.is_integer() && to.kind >= from.kind;
@@ -62,6 +74,12 @@ std::vector<std::string> disagreements(const Table& native, const Table& stated,
       notes.push_back(fmt::format("column {} is {} in the DDL, but {} in the table, which is what counts", column.name,
                                   to_string(column.type), found.declared));
     }
+    const bool is_sized =
+        found.type.kind == Kind::decimal || (found.type.is_text() && found.type.length != unlimited_length);
+    if (is_sized && to_string(adopted.columns[*index].type) == to_string(column.type) &&
+        to_string(found.type) != to_string(column.type))
+      notes.push_back(fmt::format("column {} is {} in the table, but {} in the DDL, which is what counts", column.name,
+                                  found.declared, to_string(column.type)));
     if (found.nullable != column.nullable)
       notes.push_back(
           fmt::format("column {} is NOT NULL only in the {}", column.name, found.nullable ? "DDL" : "table"));
@@ -118,6 +136,7 @@ void Definitions::alter(const Action& action, const ast::TableName& name) {
     return;
   }
   ast::CreateTable definition = table.rules.empty() ? ast::CreateTable{} : parse_definition(table.rules);
+  if (action.kind == Action::Kind::add_range) return redefine(table, with_ranges(std::move(definition), action));
   if (action.kind == Action::Kind::drop_constraint) {
     require_rules(table, action.span);
     if (std::erase_if(definition.constraints, named(action.name.text)) +
@@ -218,7 +237,10 @@ void Definitions::run(const ast::CreateIndex& create) {
     for (const ast::Name& name : index.columns) columns.push_back(require_column(table, name));
     ast::CreateTable definition = table.rules.empty() ? ast::CreateTable{} : parse_definition(table.rules);
     const bool name_taken = !index.name.text.empty() && std::ranges::any_of(definition.indexes, named(index.name.text));
-    if (name_taken || std::ranges::count(table.indexes, columns) > 0)
+    const bool exists = index.unique && columns == table.primary_index
+                            ? std::ranges::count(table.unique_keys, columns, &UniqueKey::columns) > 0
+                            : std::ranges::count(table.indexes, columns) > 0;
+    if (name_taken || exists)
       throw DatabaseError(Fault::index_exists, fmt::format("{} has this index already.", table.name.shown));
     if (table.rules.empty()) {
       before_change_();
@@ -275,7 +297,13 @@ std::vector<std::string> Definitions::adopt(const ast::CreateTable& original) {
     if (!found || (native.columns[*found].generated == Generated::no && !native.columns[*found].has_database_default))
       column.identity.reset();
   }
-  redefine(native, definition);
+  try {
+    redefine(native, definition);
+  } catch (const DatabaseError& error) {
+    if (error.fault() != Fault::unique_key) throw;
+    throw DatabaseError(error.fault(), fmt::format("{} has rows that repeat a unique key of the DDL", name.shown),
+                        "Teradata takes text that differs only in case or in trailing blanks for the same");
+  }
   return disagreements(native, stated, session_.catalog.require(original.table));
 }
 

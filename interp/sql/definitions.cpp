@@ -45,6 +45,21 @@ std::vector<std::string> output_names(const Selection& selection, const ast::Nam
   return names;
 }
 
+void require_countable(const Table& table, Product product, Span span) {
+  const auto skips = [](const Column& column) { return column.identity_step != 1; };
+  if ((product == Product::sqlite || product == Product::mariadb) && std::ranges::any_of(table.columns, skips))
+    throw BindError(Mistake::unsupported, span, "on this database, an identity can only INCREMENT BY 1");
+}
+
+// As on Teradata, a view keeps the columns that * stood for when it was created.
+std::string with_stars_expanded(std::string text, const Translation& translation) {
+  for (auto star = translation.stars.rbegin(); star != translation.stars.rend(); ++star) {
+    const auto& [span, columns] = star->second;
+    text.replace(span.begin, span.end - span.begin, " " + columns + " ");
+  }
+  return text;
+}
+
 }  // namespace
 
 void Definitions::require_free(const TableName& name) const {
@@ -122,6 +137,7 @@ void Definitions::run(const ast::CreateTable& create) {
   Table table = define_table(definition, name, session_.settings);
   table.keeps_rows = !create.is_volatile || create.preserves_rows;
   add_foreign_keys(table, definition);
+  if (session_.site.database_url != Session::stand_in) require_countable(table, dialect().product(), create.table.span);
   before_change_();
   try {
     dialect().create_table(table);
@@ -165,7 +181,8 @@ void Definitions::run(const ast::CreateView& create, const std::string& text) {
     query = "SELECT mload_eval()";
     for (std::size_t i = 1; i < columns.size(); ++i) query += ", NULL";
   }
-  const std::string rules = ViewDefinition::rules(session_.catalog.default_database(), text);
+  const std::string rules =
+      ViewDefinition::rules(session_.catalog.default_database(), with_stars_expanded(text, translation));
   before_change_();
   if (old && !dialect().replaces_views()) dialect().drop(*old);
   dialect().create_view(name, columns, query, rules);

@@ -65,7 +65,9 @@ void Printer::refuse(const Expr& expr) const {
                              expr.detail.empty() ? "" : fmt::format(" with FORMAT '{}'", expr.detail))
       : expr.arguments.empty() ? to_string(expr.type)
                                : fmt::format("{} of {}", expr.name, to_string(expr.arguments[0]->type));
-  throw Untranslatable(fmt::format("in this place, {} cannot be translated faithfully for this database", what));
+  throw Untranslatable(fmt::format(
+      "in this place, {} cannot be translated faithfully for this database; first select it into a volatile table",
+      what));
 }
 
 std::string Printer::stored(const Expr& expr) { return value(unpadded(expr)); }

@@ -97,6 +97,7 @@ class SelectTranslator {
   }
 
   void add_where() {
+    require_one_row(select_.where);
     const std::string condition =
         select_.where ? scope_.split_condition(scope_.bind_condition(select_.where), result_.filter) : "";
     if (!condition.empty()) result_.rest += " WHERE " + condition;
@@ -268,6 +269,7 @@ Selection translate_query(const ast::Query& query, Translation& translation, Sco
                     fmt::format("with its views, this query goes beyond the limits of {} levels and {} tables",
                                 max_query_depth, max_tables));
   }
+  translation.has_subquery |= outer != nullptr;
   const auto outer_tables = translation.common_tables;
   for (const ast::CommonTable& table : query.with)
     translation.common_tables.insert(translation.common_tables.begin(), &table);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "interp/bind/table_rules.hpp"
 #include "interp/bind/views.hpp"
 #include "runtime/value/operators.hpp"
 #include "runtime/value/text.hpp"
@@ -35,6 +36,7 @@ std::string Scope::add_table(Table table, const ast::TableName& name, const ast:
         {is_hidden ? "" : shared->columns[i].shown(), translation_.printer->column(shared, i, range.alias)});
   }
   translation_.tables_read.insert(shared->sql);
+  translation_.reads_foreign_view |= shared->is_view;
   const Dialect& dialect = translation_.printer->dialect();
   return fmt::format("{} {}{}", is_target ? shared->sql : dialect.as_source(*shared),
                      dialect.product() == Product::standard ? "" : "AS ", range.alias);
@@ -152,9 +154,17 @@ void Scope::add_aliases(const std::vector<ast::SelectItem>& items) {
 
 std::vector<Output> Scope::expand(const ast::Expr& star) const {
   std::vector<Output> outputs;
+  std::vector<std::string> names;
   for (const Range& range : ranges_) {
-    if (is_meant(range, star.path, 0)) outputs.insert(outputs.end(), range.columns.begin(), range.columns.end());
+    if (!is_meant(range, star.path, 0)) continue;
+    outputs.insert(outputs.end(), range.columns.begin(), range.columns.end());
+    for (const Output& column : range.columns) {
+      if (!range.name.empty() && !column.name.empty() && std::ranges::count(ranges_, range.name, &Range::name) == 1)
+        names.push_back(quoted_name(range.name) + "." + quoted_name(column.name));
+    }
   }
+  if (!translation_.view_database && names.size() == outputs.size())
+    translation_.stars[star.span.begin] = {star.span, fmt::format("{}", fmt::join(names, ", "))};
   if (outputs.empty()) throw BindError(Mistake::unknown_table, star.span, "This * stands for no table.");
   return outputs;
 }

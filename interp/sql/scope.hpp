@@ -27,6 +27,10 @@ struct Translation {
   std::vector<const ast::CommonTable*> common_tables;
   std::optional<std::string> view_database;  // within a view, the default database that it was created under
   std::multiset<std::string> tables_read;    // by their SQL names
+  bool has_subquery = false;
+  bool reads_foreign_view = false;  // whose tables are not among those read
+  std::map<std::size_t, std::pair<Span, std::string>>
+      stars;  // of the statement's own text, and the columns that each stands for
   int depth = 0;
 };
 
@@ -92,6 +96,7 @@ class Scope final : public ExpressionBinder {
 
 // These throw BindError for what cannot be translated, whatever the tables are.
 void require_window_function(const ast::Expr& call);
+void require_one_row(const ast::Expr& expr);
 void require_not_recursive(const ast::Query& query);
 
 // In query.cpp. `outer` has the names that a subquery may use, if this is one.

@@ -13,6 +13,9 @@ namespace mload {
 // A connection, with what Teradata keeps for one: the user, the default database and the settings.
 class Session {
  public:
+  // The URL of an empty database, for checking SQL without one.
+  static constexpr const char* stand_in = "sqlite::memory:";
+
   explicit Session(Site site);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;

@@ -139,9 +139,18 @@ std::string TemplatePrinter::time_arithmetic(const Expr& expr) {
   if (amount.type.kind == Kind::date) return spell("days between", {value(moment), value(amount)});
   if (is_date && amount.type.is_integer())
     return spell("add days", {value(moment), expr.name == "-" ? spell("NEGATE", {value(amount)}) : value(amount)});
-  // Teradata fails on the 31st plus one month, where the databases settle for the month's end.
-  if (!is_constant(amount) || amount.type.counts_months() || (!is_date && moment.type.kind != Kind::timestamp))
+  if (!is_constant(amount) || moment.type.kind == Kind::time || (amount.type.counts_months() && moment.type.zoned))
     refuse(expr);
+  if (amount.type.counts_months()) {
+    const std::string start = value(moment);
+    const std::string sum =
+        spell("add months", {start, std::to_string((expr.name == "-" ? -1 : 1) * amount.constant.integer())});
+    // Teradata fails on the 31st plus one month, where the databases settle for the month's end. So the lost days are
+    // made to overflow.
+    const std::string lost = fmt::format("({} - {})", spell("extract", {start, "DAY"}), spell("extract", {sum, "DAY"}));
+    const std::string checked = spell("add months", {sum, lost + " * 120000"});
+    return is_date ? spell("date", {checked}) : checked;
+  }
   const std::int64_t microseconds = (expr.name == "-" ? -1 : 1) * amount.constant.integer();
   return is_date ? spell("add days", {value(moment), std::to_string(microseconds / day_length)})
                  : spell("add microseconds", {value(moment), std::to_string(microseconds)});
@@ -173,6 +182,9 @@ std::string TemplatePrinter::text_function(const Expr& expr) {
                                     : expr.name == "LTRIM" ? "LEADING"
                                                            : "TRAILING"});
   }
+  if (expr.name == "STRTOK" && is_constant(*arguments[1]) && character_count(arguments[1]->constant.text()) == 1 &&
+      is_constant(*arguments[2]) && arguments[2]->constant.integer() > 0)
+    return spell("token", operands);
   if (is_among(expr.name, "LEAST|GREATEST")) refuse(expr);
   return spell(
       arguments.size() == 1 || expr.name == "||" ? expr.name : fmt::format("{} {}", expr.name, arguments.size()),

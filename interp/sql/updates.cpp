@@ -101,13 +101,29 @@ class JoinedWrite {
     return run_in_engine();
   }
 
- private:
   const Table& table() const { return plan_.targets.front().table; }
+
+  // As in SET k = k + 1, where a new row equals an old one that is about to change too.
+  bool may_collide_midway() const {
+    const Table& target = table();
+    const auto is_assigned = [this](std::size_t column) { return includes(assigned_, column); };
+    const bool moves_key = (target.is_set && target.unique_keys.empty()) ||
+                           std::ranges::any_of(target.unique_keys, [&](const UniqueKey& key) {
+                             return std::ranges::any_of(key.columns, is_assigned);
+                           });
+    const bool can_reinsert =
+        !target.has_triggers && !target.is_referenced && !target.is_or_has_view() &&
+        std::ranges::all_of(target.columns, [](const Column& column) { return column.generated == Generated::no; });
+    return moves_key && can_reinsert && others_.empty() && tree_.from.empty() && !session_.database().is_rehearsing();
+  }
+
+ private:
   Product product() const { return session_.database().dialect().product(); }
   bool deletes() const { return tree_.assignments.empty(); }
   const std::string& alias() const { return scope_.ranges().front().alias; }
 
   ExprPtr bind_where() {
+    require_one_row(tree_.where);
     ExprPtr own = tree_.where ? scope_.bind_condition(tree_.where) : nullptr;
     if (!table().view_condition) return own;
     ExprPtr shown = rewrite(table().view_condition, [this](const ExprPtr& node) {
@@ -158,6 +174,10 @@ class JoinedWrite {
   // Whether the database's own constraints are all that bear on the change.
   bool is_native() const {
     if (filter_ || (product() == Product::standard && (!condition_.empty() || !deletes()))) return false;
+    // SQLite's subquery would see the statement's own changes, and MariaDB's DELETE allows none on its table.
+    const bool may_read_target = translation_.has_subquery &&
+                                 (translation_.tables_read.count(table().sql) > 1 || translation_.reads_foreign_view);
+    if (may_read_target && (product() == Product::sqlite || (product() == Product::mariadb && deletes()))) return false;
     return deletes() || database_checks_update(table(), assigned_);
   }
 
@@ -218,10 +238,39 @@ class JoinedWrite {
   Exprs values_;
 };
 
+// Only the rows that a whole statement leaves need be distinct.
+std::uint64_t run_or_reinsert(JoinedWrite& write, const ast::Update& given, Session& session) {
+  Savepoint savepoint(session.database(), "mload_update");
+  try {
+    return write.run();
+  } catch (const DatabaseError& error) {
+    if (error.fault() < Fault::unique_key || error.fault() > Fault::duplicate_update) throw;
+  }
+  savepoint.undo();
+  const ast::Update update = without_target_in_from(given);
+  ast::Select changed{.from = {{.table = update.table, .alias = update.alias}}, .where = update.where};
+  for (const Column& column : write.table().columns) {
+    const auto assignment = std::ranges::find_if(
+        update.assignments, [&column](const ast::Assignment& a) { return same_name(a.column.text, column.shown()); });
+    changed.items.push_back({assignment == update.assignments.end()
+                                 ? ast::Expr{.kind = Node::name, .path = {{column.shown()}}}
+                                 : assignment->value});
+  }
+  const ast::Insert insert{.table = update.table,
+                           .query = std::make_shared<ast::Query>(ast::Query{.terms = {{.select = changed}}})};
+  InsertSelect new_rows(insert, false, session);
+  new_rows.read_ahead();
+  JoinedWrite({.table = update.table, .alias = update.alias, .where = update.where}, session).run();
+  return new_rows.run();
+}
+
 }  // namespace
 
 std::uint64_t run_write(const ast::Update& update, Session& session) {
-  if (!update.else_insert) return JoinedWrite(update, session).run();
+  if (!update.else_insert) {
+    JoinedWrite write(update, session);
+    return write.may_collide_midway() ? run_or_reinsert(write, update, session) : write.run();
+  }
   if (update.else_insert->query || !update.from.empty() ||
       !same_name(update.else_insert->table.name.text, update.table.name.text)) {
     throw BindError(Mistake::upsert_shape, update.else_insert->span,

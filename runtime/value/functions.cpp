@@ -10,7 +10,9 @@
 namespace mload {
 namespace {
 
-auto families() { return std::array{text_functions(), number_functions(), time_functions(), regex_functions()}; }
+auto families() {
+  return std::array{text_functions(), number_functions(), time_functions(), regex_functions(), derived_functions()};
+}
 
 }  // namespace
 

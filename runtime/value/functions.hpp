@@ -47,8 +47,11 @@ std::span<const Function> text_functions();
 std::span<const Function> number_functions();
 std::span<const Function> time_functions();
 std::span<const Function> regex_functions();
+std::span<const Function> derived_functions();
 
 // TO_CHAR of a number, which shares its name with TO_CHAR of a date.
 ExprPtr number_to_char(const Call& call);
+// And the same for TRUNC of a date.
+ExprPtr truncate_date(const Call& call);
 
 }  // namespace mload

@@ -43,6 +43,9 @@ Value round_to(const Value& value, std::int64_t places, Rounding rounding) {
 }
 
 ExprPtr round_or_truncate(const Call& call) {
+  if (call.arguments[0]->type.is_datetime() && call.name == "ROUND")
+    throw TypeError("ROUND of a date or time is not supported");
+  if (call.arguments[0]->type.is_datetime()) return truncate_date(call);
   const ExprPtr value = number(call);
   Type type = computed(value->type);
   if (type.kind == Kind::decimal) type.precision = std::min(max_precision, type.precision + 1);

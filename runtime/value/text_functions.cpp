@@ -182,6 +182,16 @@ ExprPtr token(const Call& call) {
   return call.strict(varying(text), {text, call.text_or(1, " "), call.integer_or(2, 1)}, kernel);
 }
 
+ExprPtr reverse(const Call& call) {
+  const ExprPtr text = call.text(0);
+  return call.strict(varying(text), {text}, [](const Value* in, Frame& frame) {
+    const std::u32string characters = to_code_points(in->text());
+    std::for_each(characters.rbegin(), characters.rend(),
+                  [&frame](char32_t character) { append_utf8(frame.scratch, character); });
+    return frame.take_scratch();
+  });
+}
+
 ExprPtr character_of(const Call& call) {
   return call.strict(Type::varchar(1), {call.integer(0)}, [](const Value* in, Frame& frame) -> Value {
     if (in->integer() < 0) return Fault::function_failed;
@@ -222,6 +232,7 @@ constexpr Function functions[]{
     {"OREPLACE", 2, 3, replace},
     {"OTRANSLATE", 3, 3, translate},
     {"STRTOK", 1, 3, token},
+    {"REVERSE", 1, 1, reverse},
     {"CHR", 1, 1, character_of},
     {"CONCAT", 2, 128, concat},
     {"USER", 0, 0, user},

@@ -92,7 +92,8 @@ class MariadbDialect final : public Dialect {
                                               {1366, Fault::untranslatable}, {1369, Fault::check},
                                               {1451, Fault::foreign_key},    {1452, Fault::foreign_key},
                                               {1526, Fault::partition},      {1644, Fault::refused},
-                                              {4025, Fault::check}};
+                                              {4025, Fault::check},          {1441, Fault::bad_date}};
+    if (native_code == 1292 && message.find("incorrect DECIMAL") != std::string_view::npos) return Fault::bad_number;
     const auto found = by_code.find(native_code);
     return found == by_code.end() ? Dialect::classify(sql_state, native_code, message) : found->second;
   }
@@ -258,7 +259,7 @@ class MariadbDialect final : public Dialect {
   // Outside INSERT and UPDATE, even a strict mode turns a bad value into NULL and a warning.
   void check_last_query() override {
     for (const auto& warning : database_.ask("SHOW WARNINGS", 3)) {
-      const Fault fault = classify("", std::stoi(warning[1]), "");
+      const Fault fault = classify("", std::stoi(warning[1]), warning[2]);
       if (warning[0] != "Note" && concerns_a_row(fault)) throw DatabaseError(fault, warning[2]);
     }
   }

@@ -64,8 +64,10 @@ void Citus::distribute(const Table& table) const {
   const bool has_identity =
       std::ranges::any_of(table.columns, [](const Column& c) { return c.generated != Generated::no; });
   if (column == table.primary_index.end() || table.is_temporary || has_identity || !table.foreign_keys.empty()) return;
-  database_.execute(fmt::format("SELECT create_distributed_table({}, {})", Dialect::string_literal(table.sql),
-                                Dialect::string_literal(table.columns[*column].name)));
+  database_.execute(
+      fmt::format("SELECT create_distributed_table({}, {}) WHERE EXISTS (SELECT FROM pg_dist_node WHERE isactive AND "
+                  "shouldhaveshards)",
+                  Dialect::string_literal(table.sql), Dialect::string_literal(table.columns[*column].name)));
 }
 
 void Citus::await_workers() const {

@@ -61,6 +61,10 @@ WHERE current_setting(name, true) IS NOT NULL)",
   }
 
   Fault classify(std::string_view sql_state, int native_code, std::string_view message) const override {
+    // Citus passes on a worker's refusal of a COPY without its state. One row alone then gets the true one.
+    if (citus_ && sql_state == "XX000" &&
+        (message.find(" violates ") != std::string_view::npos || message.starts_with("no partition of")))
+      return Fault::refused;
     const bool unrouted = sql_state == "23514" && message.find("no partition of relation") != std::string_view::npos;
     // The same state is for a bad enum, boolean or json value.
     const auto names = [message](std::string_view type) {
@@ -189,6 +193,24 @@ WHERE attname = {} AND relkind = 'r' AND has_table_privilege(c.oid, 'SELECT') OR
   void drop(const Table& table) override {
     if (!table.rules.empty() && !database_.is_rehearsing()) suspend_views(database_, table.sql);
     Dialect::drop(table);
+  }
+
+  void create_index(Table& table, const Columns& columns, bool unique, const std::string& name) override {
+    if (unique && table.distribution_column && !includes(columns, *table.distribution_column)) {
+      throw JobError(
+          fmt::format("on Citus, a unique index of {} must include its distribution column, {}", table.name.shown,
+                      table.columns[*table.distribution_column].shown()),
+          "declare the index in CREATE TABLE, or call undistribute_table(): the table is then kept on the coordinator",
+          return_code::user_error);
+    }
+    Dialect::create_index(table, columns, unique, name);
+  }
+
+  // The server changes no column that a view reads.
+  void change_type(const Table& table, const Column& column) override {
+    if (!database_.is_rehearsing()) suspend_views(database_, table.sql);
+    Dialect::change_type(table, column);
+    attach_views(database_, table.sql);
   }
 
   void drop_index(const Table& table, const std::string& name) override {

@@ -13,8 +13,6 @@
 namespace mload {
 namespace {
 
-constexpr std::string_view fault_mark = " [fault ";
-
 struct Loan {
   ExprPtr expr;
   std::vector<Type> types;

@@ -14,6 +14,9 @@
 //   COLLATE mload_ci, mload_cs, mload_number
 namespace mload {
 
+// Ends the message of an error that the evaluator raised, before the number of its Fault.
+inline constexpr std::string_view fault_mark = " [fault ";
+
 // Must come before SQLite is first used. It holds for every connection of the process, an ODBC driver's too.
 void prepare_sqlite();
 

@@ -8,6 +8,7 @@
 
 #include "runtime/db/row_sql.hpp"
 #include "runtime/db/sqlite/row_table.hpp"
+#include "runtime/db/sqlite/sql_functions.hpp"
 #include "runtime/db/sqlite/sqlite_dialect.hpp"
 #include "runtime/db/sqlite/sqlite_values.hpp"
 
@@ -108,7 +109,8 @@ class SqliteDatabase final : public Database {
 
   [[noreturn]] void fail() const {
     const std::string message = sqlite3_errmsg(connection_.get());
-    throw DatabaseError(dialect().classify("", sqlite3_errcode(connection_.get()), message), message);
+    throw DatabaseError(dialect().classify("", sqlite3_errcode(connection_.get()), message),
+                        message.substr(0, message.rfind(fault_mark)));
   }
 
   Statement prepare(const std::string& sql) {

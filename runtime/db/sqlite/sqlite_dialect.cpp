@@ -189,6 +189,14 @@ class SqliteDialect final : public Dialect {
   // SQLite's types are only names, and the rules say what the column is now.
   void change_type(const Table& /*table*/, const Column& /*column*/) override {}
 
+  void drop_column(const Table& table, const Column& column) override {
+    despite_broken_views([&] { Dialect::drop_column(table, column); });
+  }
+
+  void rename_column(const Table& table, const Column& column, const std::string& name) override {
+    despite_broken_views([&] { Dialect::rename_column(table, column, name); });
+  }
+
   void rename(const Table& table, const TableName& to) override {
     if (!table.is_view) return Dialect::rename(table, to);
     const std::string definition =
@@ -210,6 +218,18 @@ class SqliteDialect final : public Dialect {
   void release(const std::string& name) override { set_lock(name, F_UNLCK); }
 
  private:
+  // A view whose table is gone for now would otherwise fail every ALTER in the file.
+  void despite_broken_views(const std::function<void()>& alter) {
+    database_.execute("PRAGMA writable_schema = ON");
+    try {
+      alter();
+    } catch (const DatabaseError&) {
+      database_.execute("PRAGMA writable_schema = OFF");
+      throw;
+    }
+    database_.execute("PRAGMA writable_schema = OFF");
+  }
+
   static std::string flat_name(const TableName& name) {
     return name.schema.empty() || same_name(name.schema, "main") ? name.name : name.schema + "." + name.name;
   }
