@@ -29,7 +29,6 @@ std::pair<std::string, std::string> state_of(Database& database, const RestartLo
   }
   const RestartLog::Entry& last = log.entries().back();
   if (last.kind == RestartLog::paused) return {"paused", "remove PAUSE ACQUISITION and run it again"};
-  if (last.kind == RestartLog::finished) return {"finished", "only its log table is left"};
   return {"failed",
           last.kind == RestartLog::failed ? last.detail.value("message", "") : "it was killed, or lost its connection"};
 }

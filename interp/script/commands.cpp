@@ -37,19 +37,19 @@ void Interpreter::connect() {
     throw JobError(fmt::format("the job with the log table {} is running already", log.name().shown));
   log.read();
   const bool restarts = log.exists();
+  // One commit for both tables: a small job spends most of its time on those.
+  std::optional<Transaction> transaction;
+  if (!database.dialect().commits_ddl()) transaction.emplace(database);
   if (!restarts) log.create(job_.variables.start_time);
+  History history(database, log.name());
+  if (transaction) transaction->commit();
   const RestartLog& kept = job_.log.emplace(std::move(log));
   listing.message(restarts ? 6210 : 6217,
                   fmt::format("Logtable '{}' {}.", kept.name().shown,
                               restarts ? "indicates that a restart is in progress" : "has been created"));
   job_.variables.start_time = kept.entries().front().detail.value("started", job_.variables.start_time);
-  if (!job_.history.emplace(database, kept.name()).is_kept())
+  if (!job_.history.emplace(std::move(history)).is_kept())
     listing.note("The table mload_history cannot be written, so this job's tasks will not be in it.");
-  if (const auto marks = kept.since_last_task(RestartLog::finished); !marks.empty()) {
-    listing.note(
-        "The job had finished. If its script and its inputs are the same, only its log table is left to drop.");
-    job_.raise_code(marks.back().code);
-  }
 }
 
 void Interpreter::require_connection(const Cut& cut) {

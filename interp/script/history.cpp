@@ -44,11 +44,14 @@ History::History(Database& database, const TableName& log_table) : database_(dat
   Table wanted = definition(log_table.schema);
   std::optional<Table> found = database.dialect().describe(wanted.name);
   if (!found) {
+    std::optional<Savepoint> savepoint;
+    if (!database.dialect().commits_ddl()) savepoint.emplace(database, "mload_history");
     try {
       database.dialect().create_table(wanted);
     } catch (const DatabaseError& error) {
       // Another job may have got there first.
       if (!is_tolerated(error.fault()) && error.fault() != Fault::no_privilege) throw;
+      if (savepoint) savepoint->undo();
     }
     found = database.dialect().describe(wanted.name);
   }

@@ -30,7 +30,8 @@ class History {
     detail
   };
 
-  // Creates the table if it is missing. A job does not fail for want of a history: then nothing is kept.
+  // Creates the table if it is missing, within the caller's transaction unless DDL commits by itself.
+  // A job does not fail for want of a history: then nothing is kept.
   History(Database& database, const TableName& log_table);
   bool is_kept() const { return table_.has_value(); }
 

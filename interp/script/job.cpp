@@ -24,7 +24,6 @@ class Job {
       state_.listing.open();
       start_report();
       interpret(first_commands, path);
-      if (drops_log()) state_.log.value().add(RestartLog::finished, "", state_.highest_code);
     });
     if (failure_ && state_.log && !site().dry_run) note_failure();
     guarded([this] { write_report(true); });

@@ -89,14 +89,12 @@ bool RestartLog::salvage() {
 }
 
 void RestartLog::create(std::time_t start_time) {
-  Transaction transaction(database_);
   if (!table_) {
     Table table = definition(name_);
     database_.dialect().create_table(table);
     table_ = database_.dialect().require(name_);
   }
   add(job, "", format_version, {{"started", start_time}});
-  transaction.commit();
 }
 
 void RestartLog::drop() {

@@ -21,7 +21,6 @@ class RestartLog {
   static constexpr std::string_view helpers = "helpers";  // error and work tables that the job creates
   static constexpr std::string_view paused = "paused";
   static constexpr std::string_view failed = "failed";
-  static constexpr std::string_view finished = "finished";
 
   struct Entry {
     std::string kind;

@@ -35,8 +35,8 @@ bool has_same_shape(const Table& before, const Table& now) {
 // The one transaction of a task, with its error tables in place. It rolls back unless committed.
 class TaskTransaction {
  public:
-  TaskTransaction(Database& database, ErrorTables& error_tables)
-      : database_(database), error_tables_(error_tables), commits_ddl_(database.dialect().commits_ddl()) {}
+  TaskTransaction(Database& database, ErrorTables& error_tables, bool commits_ddl)
+      : database_(database), error_tables_(error_tables), commits_ddl_(commits_ddl) {}
 
   // False if it has begun already.
   bool begin() {
@@ -117,6 +117,17 @@ class TaskRunner {
     acquired_.emplace(plan_, resources_);
   }
 
+  // After DDL in its transaction, SQLite reads its whole schema again for each row that it refuses.
+  bool keeps_ddl_apart() const {
+    const auto may_refuse = [](const Target& target) {
+      const Table& table = target.table;
+      return table.has_row_checks || table.has_cross_checks || table.has_triggers || table.is_referenced ||
+             !table.foreign_keys.empty() || table.unique_keys.size() > 1;
+    };
+    return database_.dialect().commits_ddl() ||
+           (database_.dialect().product() == Product::sqlite && std::ranges::any_of(plan_.targets, may_refuse));
+  }
+
   Outcome& outcome() { return acquired_.value().outcome(); }
 
   bool rehearse() {
@@ -145,7 +156,7 @@ class TaskRunner {
     }
     const bool was_paused = !log_.since_last_task(RestartLog::paused).empty();
 
-    TaskTransaction transaction(database_, error_tables);
+    TaskTransaction transaction(database_, error_tables, keeps_ddl_apart());
     Application application(database_, plan_, acquired_.value(), resources_);
     if (!begin_.deletes) acquire(transaction, application);
     if (outcome().reached_error_limit) stop_at_error_limit(transaction, application);
@@ -287,7 +298,7 @@ class TaskRunner {
     try {
       database_.set_patience({});
       if (job_.history && !is_unsettled) job_.history->add(job_.tasks.back(), listing_.masked(error.what()));
-      if (!is_unsettled && database_.dialect().commits_ddl()) drop_unfinished_error_tables(database_, log_, false);
+      if (!is_unsettled && keeps_ddl_apart()) drop_unfinished_error_tables(database_, log_, false);
     } catch (const JobError&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
     }
   }

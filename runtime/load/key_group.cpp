@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace mload {
+namespace {
+
+// So many are quicker to go through than to hash or to merge.
+constexpr std::ptrdiff_t few_rows = 16;
+
+}  // namespace
 
 KeyGroup::KeyGroup(const Table& table, const Stream& stream, Ledger& ledger, Arena& arena)
     : table_(table), stream_(stream), ledger_(ledger), arena_(arena) {}
@@ -33,11 +39,15 @@ void KeyGroup::visit(const Change& /*change*/, const std::function<void(Row)>& v
 }
 
 void KeyGroup::sort_rows() {
-  std::vector<std::pair<std::string, Member>> keyed;
-  keyed.reserve(rows_.size());
-  for (const Member& member : rows_) keyed.emplace_back(whole_row_key(table_, member.values), member);
-  std::ranges::stable_sort(keyed, {}, [](const auto& pair) -> const std::string& { return pair.first; });
-  std::ranges::transform(keyed, rows_.begin(), [](const auto& pair) { return pair.second; });
+  const auto precedes = [this](Row left, Row right) { return compare_rows(table_, left, right) < 0; };
+  // Between two changes, nearly all rows keep their places.
+  const auto unsorted = std::ranges::is_sorted_until(rows_, precedes, &Member::values);
+  if (rows_.end() - unsorted > few_rows) {
+    std::ranges::stable_sort(rows_, precedes, &Member::values);
+    return;
+  }
+  for (auto next = unsorted; next != rows_.end(); ++next)
+    std::rotate(std::ranges::upper_bound(rows_.begin(), next, next->values, precedes, &Member::values), next, next + 1);
 }
 
 Fault KeyGroup::find_repetition(const Statement& statement, Row row, Row replaced) {
@@ -48,21 +58,24 @@ Fault KeyGroup::find_repetition(const Statement& statement, Row row, Row replace
       return is_generated(column) || (row[column].is_null() && !table_.unique_keys.front().teradata);
     };
     if (replaced != nullptr || std::ranges::any_of(stream_.key, is_distinct)) return Fault::none;
-    const bool identical =
-        statement.drops_identical_rows && whole_row_key(table_, row) == whole_row_key(table_, rows_.front().values);
+    const bool identical = statement.drops_identical_rows && compare_rows(table_, row, rows_.front().values) == 0;
     return identical ? Fault::duplicate_insert : Fault::unique_key;
   }
   if (!table_.is_set || std::ranges::any_of(stream_.fetched, is_generated)) return Fault::none;
   if (stream_.method == Stream::Method::by_row) return Fault::duplicate_insert;
-  if (replaced != nullptr && rows_.size() == 1) return Fault::none;
+  if (!holds(row) || (replaced != nullptr && compare_rows(table_, row, replaced) == 0)) return Fault::none;
+  return replaced == nullptr ? Fault::duplicate_insert : Fault::duplicate_update;
+}
 
+bool KeyGroup::holds(Row row) {
+  if (!row_keys_ && std::ssize(rows_) <= few_rows)
+    return std::ranges::any_of(rows_,
+                               [&](const Member& member) { return compare_rows(table_, row, member.values) == 0; });
   if (!row_keys_) {
     row_keys_.emplace();
     for (const Member& member : rows_) row_keys_->insert(whole_row_key(table_, member.values));
   }
-  const std::string key = whole_row_key(table_, row);
-  if (!row_keys_->contains(key) || (replaced != nullptr && key == whole_row_key(table_, replaced))) return Fault::none;
-  return replaced == nullptr ? Fault::duplicate_insert : Fault::duplicate_update;
+  return row_keys_->contains(whole_row_key(table_, row));
 }
 
 void KeyGroup::write(const Write& write) {

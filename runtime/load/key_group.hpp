@@ -45,6 +45,7 @@ class KeyGroup final : public Store {
   void update(Member& member, const Write& write);
   const Columns* with_assigned(const Columns* changed, const Statement& statement);
   void sort_rows();
+  bool holds(Row row);
 
   const Table& table_;
   const Stream& stream_;

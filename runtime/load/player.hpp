@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include <compare>
 #include "runtime/load/change.hpp"
 #include "runtime/load/ledger.hpp"
 #include "runtime/load/plan.hpp"
@@ -61,5 +62,7 @@ class Player {
 
 // The key by which rows of a SET table are equal, and by which any rows are put in order.
 std::string whole_row_key(const Table& table, Row row);
+// The order of two such keys, without building them.
+std::strong_ordering compare_rows(const Table& table, Row left, Row right);
 
 }  // namespace mload

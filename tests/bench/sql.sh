@@ -9,8 +9,7 @@ against() {
   for ((run = 1; run <= runs; ++run)); do
     for writer in by_hand translated; do
       sql "DELETE FROM claims; INSERT INTO claims SELECT id, member, served, 0, '', units, provider, remark FROM staged WHERE id <= $2"
-      if [[ $db != sqlite ]]; then sql 'VACUUM ANALYZE' && sql CHECKPOINT; fi
-      sync
+      settle
       case $writer/$db in
         translated/*) measure mload sql --db "${urls[$db]}" "$3" ;;
         */sqlite) measure sqlite3 bench.db "$4" ;;

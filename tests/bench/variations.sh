@@ -7,10 +7,10 @@ claim_columns='member CHAR(12), served DATE, amount DECIMAL(11,2), status CHAR(2
 # vary NAME, with these set as needed: edit (sed, on the script), filter (a command, on the data), table (Teradata
 # SQL), native (the database's SQL), input (the file's name), options, and spelling (text or csv).
 vary() {
-  local count=$((rows / 4)) run
+  local count=$((rows / 4)) file=${input:-varied} run
   rm -f ./*.times
   sed -E "${edit:-}" "$files/claims.mload" >varied.mload
-  eval "${filter:-cat}" <"$(data shuffled "$count" "${spelling:-text}")" >"${input:-varied}"
+  eval "${filter:-cat}" <"$(data shuffled "$count" "${spelling:-text}")" >"$file"
   for ((run = 1; run <= runs; ++run)); do
     preloaded=0 reset
     mload_clean shuffled "$count"
@@ -18,7 +18,7 @@ vary() {
     preloaded=0 reset
     [[ -z ${table:-} ]] || mload sql --db "${urls[$db]}" "DROP TABLE claims; $table" >/dev/null
     [[ -z ${native:-} ]] || sql "$native"
-    INPUT=${input:-varied} DML=adding measure mload --db "${urls[$db]}" ${options:+"$options"} varied.mload
+    INPUT=$file DML=adding measure mload --db "${urls[$db]}" ${options:+"$options"} varied.mload < <([[ $file != '*' ]] || cat "$file")
     cat measured >>varied.times
   done
   [[ $(sql 'SELECT count(*) FROM claims') == "${loaded:-$count}" ]] || { echo "$db $1: rows are missing" >&2; exit 1; }
@@ -44,6 +44,7 @@ time_variations() {
   edit=s/TEXT/UNFORMAT/ filter=$one_line vary UNFORMAT
   edit=s/TEXT/UNFORMAT/ filter="$one_line | iconv -t IBM037" options=-cEBCDIC vary EBCDIC
   filter="sed 's/al/é/g'" options=--positions=bytes vary 'UTF-8 text'
+  input='*' vary pipe
   filter='gzip -1' input=varied.gz vary gzip
   edit="/^INSERT/ { s/:(id|member|amount|status|units|provider|remark)/CASE WHEN & = '?' THEN NULL ELSE & END/g }" vary 'CASE or FORMAT everywhere'
   table="CREATE TABLE claims (id CHAR(10), $claim_columns) UNIQUE PRIMARY INDEX (id)" vary 'string key'

@@ -208,6 +208,7 @@ WHERE attname = {} AND relkind = 'r' AND has_table_privilege(c.oid, 'SELECT') OR
 
   // The server changes no column that a view reads.
   void change_type(const Table& table, const Column& column) override {
+    if (citus_) database_.execute("SET LOCAL citus.multi_shard_modify_mode = 'sequential'");  // or no view could follow
     if (!database_.is_rehearsing()) suspend_views(database_, table.sql);
     Dialect::change_type(table, column);
     attach_views(database_, table.sql);
