@@ -14,6 +14,7 @@
 #include "interp/script/import_reading.hpp"
 #include "interp/script/signals.hpp"
 #include "interp/script/target_claims.hpp"
+#include "interp/script/task_transaction.hpp"
 #include "runtime/db/dialect.hpp"
 #include "runtime/load/application.hpp"
 #include "runtime/load/error_tables.hpp"
@@ -31,42 +32,6 @@ bool has_same_shape(const Table& before, const Table& now) {
            return a.name == b.name && a.declared == b.declared;
          });
 }
-
-// The one transaction of a task, with its error tables in place. It rolls back unless committed.
-class TaskTransaction {
- public:
-  TaskTransaction(Database& database, ErrorTables& error_tables, bool commits_ddl)
-      : database_(database), error_tables_(error_tables), commits_ddl_(commits_ddl) {}
-
-  // False if it has begun already.
-  bool begin() {
-    if (transaction_) return false;
-    if (commits_ddl_) error_tables_.create();
-    transaction_.emplace(database_);
-    if (!commits_ddl_) error_tables_.create();
-    return true;
-  }
-
-  // `conclude` writes what is to be the last of the transaction.
-  void commit(const Outcome& outcome, const std::function<void()>& conclude = [] {}) {
-    error_tables_.note_filled(outcome);
-    conclude();
-    if (!commits_ddl_) error_tables_.drop_empty(outcome);
-    if (!outcome.reached_error_limit) set_exposure(Exposure::committing);
-    transaction_.value().commit();
-    if (!outcome.reached_error_limit) set_exposure(Exposure::task_committed);
-  }
-
-  void clean_up(const Outcome& outcome) {
-    if (commits_ddl_) error_tables_.drop_empty(outcome);
-  }
-
- private:
-  Database& database_;
-  ErrorTables& error_tables_;
-  bool commits_ddl_;
-  std::optional<Transaction> transaction_;
-};
 
 class TaskRunner {
  public:
@@ -117,17 +82,6 @@ class TaskRunner {
     acquired_.emplace(plan_, resources_);
   }
 
-  // After DDL in its transaction, SQLite reads its whole schema again for each row that it refuses.
-  bool keeps_ddl_apart() const {
-    const auto may_refuse = [](const Target& target) {
-      const Table& table = target.table;
-      return table.has_row_checks || table.has_cross_checks || table.has_triggers || table.is_referenced ||
-             !table.foreign_keys.empty() || table.unique_keys.size() > 1;
-    };
-    return database_.dialect().commits_ddl() ||
-           (database_.dialect().product() == Product::sqlite && std::ranges::any_of(plan_.targets, may_refuse));
-  }
-
   Outcome& outcome() { return acquired_.value().outcome(); }
 
   bool rehearse() {
@@ -156,7 +110,7 @@ class TaskRunner {
     }
     const bool was_paused = !log_.since_last_task(RestartLog::paused).empty();
 
-    TaskTransaction transaction(database_, error_tables, keeps_ddl_apart());
+    TaskTransaction transaction(database_, error_tables, plan_);
     Application application(database_, plan_, acquired_.value(), resources_);
     if (!begin_.deletes) acquire(transaction, application);
     if (outcome().reached_error_limit) stop_at_error_limit(transaction, application);
@@ -298,7 +252,8 @@ class TaskRunner {
     try {
       database_.set_patience({});
       if (job_.history && !is_unsettled) job_.history->add(job_.tasks.back(), listing_.masked(error.what()));
-      if (!is_unsettled && keeps_ddl_apart()) drop_unfinished_error_tables(database_, log_, false);
+      if (!is_unsettled && keeps_ddl_apart(database_.dialect(), plan_))
+        drop_unfinished_error_tables(database_, log_, false);
     } catch (const JobError&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report
     }
   }

@@ -3,7 +3,7 @@
 
 #include "interp/sql/printer.hpp"
 #include "runtime/db/sqlite/sql_functions.hpp"
-#include "runtime/db/sqlite/sqlite_dialect.hpp"
+#include "runtime/db/sqlite/sqlite_values.hpp"
 #include "runtime/value/calendar.hpp"
 #include "runtime/value/conversion.hpp"
 

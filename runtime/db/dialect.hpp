@@ -52,6 +52,9 @@ class Dialect {
     return new_table_name({name.schema.empty() ? own_schema() : name.schema, name.name});
   }
   static std::string string_literal(std::string_view text);
+  // Rules as text that is safe in any SQL string or comment, and back again from any text that holds them.
+  static std::string encode_rules(std::string_view rules);
+  static std::string decode_rules(std::string_view text);
   // A stored value, as SQL.
   virtual std::string literal(const Value& value, const Type& type) const;
   virtual std::string column_type(const Type& type) const = 0;
@@ -123,9 +126,6 @@ class Dialect {
   std::string sample(const Table& table);
 
  protected:
-  // Rules as text that is safe in any SQL string or comment, and back again from any text that holds them.
-  static std::string encode_rules(std::string_view rules);
-  static std::string decode_rules(std::string_view text);
   // Picks among names that differ only in case.
   static std::optional<std::size_t> best_spelling(const std::vector<std::vector<std::string>>& rows,
                                                   const TableName& name);

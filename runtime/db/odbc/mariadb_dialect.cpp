@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 
-#include "runtime/db/type_names.hpp"
+#include "runtime/db/odbc/mariadb_catalog.hpp"
 #include "runtime/record/fingerprint.hpp"
 #include "runtime/value/canonical.hpp"
 #include "runtime/value/text.hpp"
@@ -18,45 +18,6 @@ namespace {
 constexpr int longest_varchar = 700;
 constexpr int most_characters_in_row = 15000;
 constexpr int longest_key = 700;
-constexpr std::string_view key_suffix = "$key";
-
-Type integer_type(const TypeName& name) {
-  static const std::map<std::string, Kind> kinds{{"tinyint", Kind::byteint},
-                                                 {"smallint", Kind::smallint},
-                                                 {"mediumint", Kind::integer},
-                                                 {"int", Kind::integer},
-                                                 {"bigint", Kind::bigint}};
-  const auto found = kinds.find(name.words.substr(0, name.words.find(' ')));
-  if (found == kinds.end()) return {};
-  if (!name.has("unsigned")) return Type::of(found->second);
-  return found->second == Kind::bigint ? Type::decimal(20, 0) : Type::of(Kind::bigint);
-}
-
-Type read_type(const TypeName& name, const std::string& collation) {
-  const std::string base = name.words.substr(0, name.words.find(' '));
-  if (const Type integer = integer_type(name); integer.is_integer() || integer.is_exact()) return integer;
-  if (base == "bit") return Type::of(Kind::bigint);
-  if (base == "decimal") {
-    return name.number(0, 10) > max_precision && name.number(1, 0) >= 30
-               ? Type::number()
-               : Type::decimal(std::min(name.number(0, 10), max_precision), name.number(1, 0));
-  }
-  if (base == "double" || base == "float") return Type::of(Kind::floating);
-  if (base == "date") return Type::of(Kind::date);
-  if (base == "time") return Type::clock(Kind::time, name.number(0, 0));
-  if (base == "datetime" || base == "timestamp")
-    return Type::clock(Kind::timestamp, name.number(0, 0), base == "timestamp");
-  if (base.ends_with("binary") || base.ends_with("blob")) {
-    return Type::text(base == "binary" ? Kind::byte : Kind::varbyte, name.number(0, unlimited_length));
-  }
-  const bool known = base.ends_with("char") || base.ends_with("text");
-  return {.kind = !known           ? Kind::opaque
-                  : base == "char" ? Kind::character
-                                   : Kind::varchar,
-          .length = known ? name.number(0, unlimited_length) : unlimited_length,
-          .case_specific = !collation.ends_with("_ci"),
-          .pad_specific = collation.find("nopad") != std::string::npos};
-}
 
 class MariadbDialect final : public Dialect {
  public:
@@ -117,15 +78,7 @@ class MariadbDialect final : public Dialect {
                 .has_row_checks = is_view,
                 .has_cross_checks = is_view};
     if (!is_view && row[3] != "YES") table.not_atomic = fmt::format("its engine, {}, has no transactions", row[2]);
-    const auto where = [&](std::string_view schema_column, std::string_view table_column) {
-      return fmt::format("{} = {} AND {} = {} AND BINARY {} = {}", schema_column, string_literal(*schema), table_column,
-                         string_literal(row[0]), table_column, string_literal(row[0]));
-    };
-    read_constraints(table, where);
-    read_columns(table, where("table_schema", "table_name"));
-    read_indexes(table, where("table_schema", "table_name"));
-    if (is_view) refuse_view_of_untransactional(table, where("table_schema", "table_name"));
-    if (!table.locate_by_key()) table.locate_by_value();
+    read_mariadb_table(database_, *schema, row[0], table);
     return table;
   }
 
@@ -286,12 +239,6 @@ class MariadbDialect final : public Dialect {
   }
 
  private:
-  using Where = std::function<std::string(std::string_view, std::string_view)>;
-
-  static std::string key_column_name(const std::string& name) {
-    return std::string(first_characters(name, 60)) + std::string(key_suffix);
-  }
-
   std::string key_column_definition(const Column& column) const {
     return fmt::format("{} {} CHARACTER SET utf8mb4 COLLATE utf8mb4_bin AS ({}) VIRTUAL INVISIBLE",
                        quote(column.key_column), column_type(Type::varchar(column.type.length)),
@@ -306,80 +253,6 @@ class MariadbDialect final : public Dialect {
                     name),
         1);
     return rows.empty() ? std::nullopt : std::optional(rows[0][0]);
-  }
-
-  void read_columns(Table& table, const std::string& where) {
-    for (const auto& row : database_.ask(
-             "SELECT column_name, column_type, collation_name, is_nullable, coalesce(column_default, 'NULL'), extra "
-             "FROM information_schema.columns WHERE " +
-                 where + " ORDER BY ordinal_position",
-             6)) {
-      if (row[0].ends_with(key_suffix) && row[5].find("INVISIBLE") != std::string::npos) {
-        const auto base =
-            std::ranges::find_if(table.columns, [&](const Column& c) { return key_column_name(c.name) == row[0]; });
-        if (base != table.columns.end()) base->key_column = row[0];
-        continue;
-      }
-      const TypeName name(row[1]);
-      Column column{.name = row[0],
-                    .type = read_type(name, row[2]),
-                    .nullable = row[3] == "YES",
-                    .has_database_default = row[4] != "NULL" || table.is_view,
-                    .declared = row[1]};
-      if (row[5].find("auto_increment") != std::string::npos) column.generated = Generated::by_default;
-      if (row[5].find("GENERATED") != std::string::npos) column.generated = Generated::computed;
-      const bool inexact = column.type.kind == Kind::opaque || name.has("float");
-      if (inexact || (!row[2].empty() && !row[2].ends_with("_bin"))) column.equality = Equality::unknown;
-      table.has_row_checks |= inexact || name.has("unsigned") || name.has("medium") || name.words == "bit" ||
-                              name.has("timestamp") || (!row[2].empty() && !row[2].starts_with("utf8mb4"));
-      table.columns.push_back(std::move(column));
-    }
-  }
-
-  // An index on part of a column is no key of the whole column.
-  void read_indexes(Table& table, const std::string& where) {
-    const auto rows = database_.ask(
-        "SELECT index_name, CAST(non_unique AS CHAR), IF(sub_part IS NULL OR non_unique, column_name, '') "
-        "FROM information_schema.statistics WHERE " +
-            where + " ORDER BY index_name, seq_in_index",
-        3);
-    for (std::size_t first = 0, next = 0; first < rows.size(); first = next) {
-      std::vector<std::string> names;
-      for (; next < rows.size() && rows[next][0] == rows[first][0]; ++next) names.push_back(rows[next][2]);
-      table.add_index(rows[first][0], names, rows[first][1] == "0", rows[first][0] == "PRIMARY");
-    }
-  }
-
-  void read_constraints(Table& table, const Where& where) {
-    const std::string sql = fmt::format(
-        "SELECT IF(constraint_name = 'mload_rules', 'rules', 'check'), check_clause, '' FROM "
-        "information_schema.check_constraints WHERE {0} "
-        "UNION ALL SELECT 'references', unique_constraint_schema, referenced_table_name FROM "
-        "information_schema.referential_constraints WHERE {0} "
-        "UNION ALL SELECT 'referenced', '', '' FROM information_schema.referential_constraints WHERE {1} "
-        "UNION ALL SELECT 'trigger', '', '' FROM information_schema.triggers WHERE {2} "
-        "UNION ALL SELECT 'rules', view_definition, '' FROM information_schema.views WHERE {3} "
-        "UNION ALL SELECT 'check', '', '' FROM information_schema.partitions WHERE {3} AND partition_name IS NOT NULL",
-        where("constraint_schema", "table_name"), where("unique_constraint_schema", "referenced_table_name"),
-        where("event_object_schema", "event_object_table"), where("table_schema", "table_name"));
-    for (const auto& row : database_.ask(sql, 3)) {
-      if (row[0] == "rules") table.rules = decode_rules(row[1]);
-      if (row[0] == "references") table.foreign_keys.push_back({.parent = quote(row[1]) + "." + quote(row[2])});
-      table.is_referenced |= row[0] == "referenced";
-      table.has_triggers |= row[0] == "trigger";
-      table.has_row_checks |= row[0] == "check";
-    }
-  }
-
-  void refuse_view_of_untransactional(Table& table, const std::string& where) {
-    const auto rows = database_.ask(
-        fmt::format("SELECT t.table_name FROM (SELECT view_definition FROM information_schema.views WHERE {}) v, "
-                    "information_schema.tables t "
-                    "JOIN information_schema.engines e ON e.engine = t.engine WHERE e.savepoints <> 'YES' "
-                    "AND locate(concat('`', t.table_schema, '`.`', t.table_name, '`'), v.view_definition)",
-                    where),
-        1);
-    if (!rows.empty()) table.not_atomic = fmt::format("it shows {}, whose engine has no transactions", rows[0][0]);
   }
 
   std::string stored_type(const Table& table, const Column& column) const override {

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "runtime/db/sqlite/sqlite_dialect.hpp"
+#include "runtime/db/sqlite/sqlite_values.hpp"
 #include "runtime/value/canonical.hpp"
 #include "runtime/value/text.hpp"
 

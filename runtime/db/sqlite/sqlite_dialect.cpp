@@ -7,7 +7,8 @@
 #include <map>
 
 #include "runtime/db/sqlite/sql_functions.hpp"
-#include "runtime/db/type_names.hpp"
+#include "runtime/db/sqlite/sqlite_catalog.hpp"
+#include "runtime/db/sqlite/sqlite_values.hpp"
 #include "runtime/file_descriptor.hpp"
 #include "runtime/record/fingerprint.hpp"
 #include "runtime/value/calendar.hpp"
@@ -17,54 +18,6 @@
 
 namespace mload {
 namespace {
-
-constexpr int digits_in_double = 15;
-
-Type text_type(const TypeName& name) {
-  const bool fixed = !name.has("var") && !name.numbers.empty() && !name.has("text") && !name.has("clob");
-  return {.kind = fixed ? Kind::character : Kind::varchar,
-          .length = name.number(0, unlimited_length),
-          .case_specific = true,
-          .pad_specific = true};
-}
-
-Type exact_type(const TypeName& name) {
-  const bool stated = !name.numbers.empty() && name.numbers[0] <= max_precision && name.number(1, 0) >= 0 &&
-                      name.number(1, 0) <= name.numbers[0];
-  Type type = stated ? Type::decimal(name.numbers[0], name.number(1, 0)) : Type::number();
-  type.held_as_double = !name.has("blob") && !name.has("text") && type.precision > digits_in_double;
-  return type;
-}
-
-// SQLite's types are only names, so this goes by what their authors mean.
-Type read_type(const TypeName& name) {
-  if (name.has("decimal") || name.has("numeric") || name.has("number") || name.words == "dec") return exact_type(name);
-  if (name.has("char") || name.has("clob") || name.has("text")) return text_type(name);
-  if (name.words == "byteint" || name.words == "smallint")
-    return Type::of(name.words == "byteint" ? Kind::byteint : Kind::smallint);
-  if (name.has("int") && !name.has("interval") && !name.has("point")) return Type::of(Kind::bigint);
-  if (name.has("real") || name.has("floa") || name.has("doub")) return Type::of(Kind::floating);
-  if (name.has("blob") || name.has("byte") || name.has("binary"))
-    return Type::text(Kind::varbyte, name.number(0, unlimited_length));
-  if (name.words == "date") return Type::of(Kind::date);
-  if (name.has("time")) {
-    const Kind kind = name.has("stamp") || name.has("date") ? Kind::timestamp : Kind::time;
-    Type type = Type::clock(kind, std::clamp(name.number(0, max_second_digits), 0, max_second_digits),
-                            name.has("with time zone") || name.has("tz"));
-    type.short_fraction = name.numbers.empty();
-    return type;
-  }
-  return {.kind = Kind::opaque, .length = unlimited_length, .case_specific = true, .pad_specific = true};
-}
-
-// Whether a CREATE statement has the keyword. It may err towards yes, which only costs speed.
-bool mentions(const std::string& lower_sql, std::string_view keyword) {
-  const auto is_word = [](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '"'; };
-  for (std::size_t at = lower_sql.find(keyword); at != std::string::npos; at = lower_sql.find(keyword, at + 1)) {
-    if (!is_word(lower_sql[at - 1]) && !is_word(lower_sql[at + keyword.size()])) return true;
-  }
-  return false;
-}
 
 class SqliteDialect final : public Dialect {
  public:
@@ -124,18 +77,7 @@ class SqliteDialect final : public Dialect {
       table.has_triggers |= object[0] == "trigger";
       if (std::string rules = decode_rules(object[2]); !rules.empty()) table.rules = std::move(rules);
     }
-    if (table.is_view && !table.rules.empty()) return table;
-    std::string definition = to_lower(objects[0][2]);
-    definition.resize(std::min(definition.find("/* mload rules"), definition.size()));
-    table.has_row_checks = mentions(definition, "check") || mentions(definition, "strict");
-    if (definition.starts_with("create virtual")) table.has_triggers = true;
-
-    const std::string literal = string_literal(stored_name);
-    const std::vector<std::string> primary_key = read_columns(table, literal, mentions(definition, "collate"));
-    const bool has_rowid = !table.is_view && !mentions(definition, "without");
-    if (!read_indexes(table, literal) && primary_key.size() == 1) make_rowid_alias(table, primary_key.front());
-    read_foreign_keys(table, literal);
-    choose_locator(table, has_rowid);
+    if (!table.is_view || table.rules.empty()) read_sqlite_table(database_, stored_name, objects[0][2], table);
     return table;
   }
 
@@ -240,79 +182,6 @@ class SqliteDialect final : public Dialect {
     return name;
   }
 
-  // Returns the columns of the primary key.
-  std::vector<std::string> read_columns(Table& table, const std::string& literal, bool has_collations) {
-    std::vector<std::string> primary_key;
-    for (const auto& row :
-         database_.ask(fmt::format("SELECT name, type, \"notnull\", dflt_value IS NOT NULL, pk, hidden FROM "
-                                   "pragma_table_xinfo({}) WHERE hidden <> 1 ORDER BY cid",
-                                   literal),
-                       6)) {
-      Column column{.name = row[0],
-                    .type = read_type(TypeName(row[1])),
-                    .nullable = row[2] == "0",
-                    .generated = row[5] == "0" ? Generated::no : Generated::computed,
-                    .has_database_default = row[3] == "1",
-                    .declared = row[1]};
-      // SQLite does not tell a column's collation, only that some column has one.
-      if (column.type.kind == Kind::opaque || (column.type.is_text() && has_collations))
-        column.equality = Equality::unknown;
-      if (row[4] != "0") primary_key.push_back(column.name);
-      table.columns.push_back(std::move(column));
-    }
-    return primary_key;
-  }
-
-  // Returns whether an index holds the primary key.
-  bool read_indexes(Table& table, const std::string& literal) {
-    bool holds_primary_key = false;
-    for (const auto& index : database_.ask(
-             fmt::format("SELECT name, \"unique\", origin, partial FROM pragma_index_list({})", literal), 4)) {
-      std::vector<std::string> names;
-      for (const auto& key :
-           database_.ask(fmt::format("SELECT name, coll FROM pragma_index_xinfo({}) WHERE key ORDER BY seqno",
-                                     string_literal(index[0])),
-                         2)) {
-        const auto column = table.find(key[0]);
-        const bool as_the_column =
-            same_name(key[1], "BINARY") || (column && table.columns[*column].equality == Equality::unknown);
-        names.push_back(as_the_column && index[3] == "0" ? key[0] : "");
-      }
-      table.add_index(index[0], names, index[1] == "1", index[2] == "pk");
-      holds_primary_key |= index[2] == "pk";
-    }
-    return holds_primary_key;
-  }
-
-  // NULL would make SQLite invent a key, so the evaluator refuses it. Leaving the column out asks for one.
-  static void make_rowid_alias(Table& table, const std::string& name) {
-    Column& column = table.columns[table.find(name).value_or(0)];
-    column.nullable = false;
-    column.has_database_default = true;
-    table.add_index("", {name}, true, true);
-  }
-
-  void read_foreign_keys(Table& table, const std::string& literal) {
-    for (const auto& row :
-         database_.ask(fmt::format("SELECT m.name, k.\"table\" FROM sqlite_master m, pragma_foreign_key_list(m.name) k "
-                                   "WHERE m.type = 'table' "
-                                   "AND m.sql LIKE '%references%' AND {} COLLATE NOCASE IN (m.name, k.\"table\")",
-                                   literal),
-                       2)) {
-      if (same_name(quote(row[0]), table.sql)) table.foreign_keys.push_back({.parent = quote(row[1])});
-      table.is_referenced |= same_name(quote(row[1]), table.sql);
-    }
-  }
-
-  static void choose_locator(Table& table, bool has_rowid) {
-    for (const char* name : {"rowid", "_rowid_", "oid"}) {
-      if (!has_rowid || table.find(name)) continue;
-      table.locator = {{.name = name, .type = Type::of(Kind::bigint)}};
-      return;
-    }
-    if (!table.locate_by_key()) table.locate_by_value();
-  }
-
   // An identity column has to be the primary key.
   Columns primary_key(const Table& table) const override {
     const bool has_identity =
@@ -361,18 +230,6 @@ class SqliteDialect final : public Dialect {
 
 std::unique_ptr<Dialect> make_sqlite_dialect(Database& database, bool embedded) {
   return std::make_unique<SqliteDialect>(database, embedded);
-}
-
-std::variant<std::monostate, std::int64_t, double> sqlite_number(const Value& number) {
-  if (number.scale() == 0 && number.fits_64_bits()) return number.integer();
-  if (number.fits_64_bits() && number.scale() <= 18) {
-    const auto unit = static_cast<std::int64_t>(power_of_ten(number.scale()));
-    if (number.integer() % unit == 0) return number.integer() / unit;
-  } else if (const Value shortest = without_trailing_zeros(number); shortest.scale() == 0 && shortest.fits_64_bits()) {
-    return shortest.integer();
-  }
-  if (survives_double(number)) return to_double(number);
-  return {};
 }
 
 }  // namespace mload

@@ -1,7 +1,7 @@
 #include "runtime/db/sqlite/sqlite_values.hpp"
 
-#include "runtime/db/sqlite/sqlite_dialect.hpp"
 #include "runtime/value/canonical.hpp"
+#include "runtime/value/decimal.hpp"
 #include "runtime/value/number_reader.hpp"
 
 namespace mload {
@@ -79,6 +79,18 @@ Value read_value(sqlite3_value* stored, const Type& type, Arena& arena) {
     if (type.is_exact()) return real_to_exact(sqlite3_value_double(stored), type.scale, Rounding::half_even);
   }
   return read_canonical(bytes_of(sqlite3_value_text(stored), stored), type, arena);
+}
+
+std::variant<std::monostate, std::int64_t, double> sqlite_number(const Value& number) {
+  if (number.scale() == 0 && number.fits_64_bits()) return number.integer();
+  if (number.fits_64_bits() && number.scale() <= 18) {
+    const auto unit = static_cast<std::int64_t>(power_of_ten(number.scale()));
+    if (number.integer() % unit == 0) return number.integer() / unit;
+  } else if (const Value shortest = without_trailing_zeros(number); shortest.scale() == 0 && shortest.fits_64_bits()) {
+    return shortest.integer();
+  }
+  if (survives_double(number)) return to_double(number);
+  return {};
 }
 
 }  // namespace mload

@@ -4,12 +4,17 @@
 
 #include <string>
 
+#include <cstdint>
+#include <variant>
 #include "runtime/value/arena.hpp"
 #include "runtime/value/type.hpp"
 #include "runtime/value/value.hpp"
 
 // Values into and out of SQLite's four storage classes.
 namespace mload {
+
+// SQLite holds an exact number as an integer or a double if that loses nothing, and otherwise as text (monostate).
+std::variant<std::monostate, std::int64_t, double> sqlite_number(const Value& number);
 
 // The value's own text must outlive its use; other text is copied from `scratch`.
 void bind_value(sqlite3_stmt* statement, int parameter, const Value& value, const Type& type, std::string& scratch);
