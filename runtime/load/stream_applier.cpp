@@ -1,6 +1,7 @@
 #include "runtime/load/stream_applier.hpp"
 
 #include <utility>
+#include "runtime/db/dialect.hpp"
 
 namespace mload {
 namespace {
@@ -73,6 +74,7 @@ void StreamApplier::feed(SpoolReader changes, const Progressed& progressed) {
     await_batch();
     ++batches_started_;
     applying_ = std::async(std::launch::async, [this, &batch] { state_.value().apply(batch.changes()); });
+    if (batches_started_ > 1) database_.dialect().write_behind();
     progressed(batch.spooled_bytes());
   }
 }

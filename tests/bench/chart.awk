@@ -9,7 +9,7 @@ BEGIN {
   names["odbc"] = "ODBC"
 }
 
-NF > 6 && $(NF - 4) in peers && $(NF - 5) > 1000 {
+NF > 6 && $1 in names && $(NF - 4) in peers && $(NF - 5) > 1000 {
   label[++count] = names[$1] ", " $2 ", against " peers[$(NF - 4)]
   ratio[count] = $(NF - 1) + 0
   if (ratio[count] > most) most = ratio[count]

@@ -155,6 +155,15 @@ class SqliteDialect final : public Dialect {
       database_.ask(fmt::format("PRAGMA busy_timeout = {}", std::min<std::int64_t>(limit.count(), 1 << 30)), 1);
   }
 
+  void write_behind() const override {
+    if (!file_.is_open()) return;
+    ::sync_file_range(file_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+    for (const char* suffix : {"-journal", "-wal"}) {
+      const FileDescriptor log(::open((path_ + suffix).c_str(), O_RDONLY | O_CLOEXEC));
+      if (log.is_open()) ::sync_file_range(log.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+    }
+  }
+
   // A lock on one byte far beyond the end of the database file, where SQLite takes none.
   bool claim(const std::string& name) override { return set_lock(name, F_WRLCK); }
   void release(const std::string& name) override { set_lock(name, F_UNLCK); }
@@ -213,9 +222,8 @@ class SqliteDialect final : public Dialect {
 
   bool set_lock(const std::string& name, short type) {
     if (!file_.is_open()) {
-      const std::string path =
-          database_.ask("SELECT file FROM pragma_database_list WHERE name = 'main'", 1).at(0).at(0);
-      file_ = FileDescriptor(::open(path.c_str(), O_RDWR | O_CLOEXEC));
+      path_ = database_.ask("SELECT file FROM pragma_database_list WHERE name = 'main'", 1).at(0).at(0);
+      file_ = FileDescriptor(::open(path_.c_str(), O_RDWR | O_CLOEXEC));
     }
     const auto offset = static_cast<off_t>(std::stoull(Fingerprint::of(name).substr(0, 12), nullptr, 16) | 1ULL << 52U);
     struct flock range{.l_type = type, .l_whence = SEEK_SET, .l_start = offset, .l_len = 1};
@@ -223,6 +231,7 @@ class SqliteDialect final : public Dialect {
   }
 
   bool embedded_;
+  std::string path_;
   FileDescriptor file_;  // closing it drops SQLite's own locks, so the dialect outlives the connection
 };
 
