@@ -99,6 +99,19 @@ std::string with_slashes(std::string path) {
   return path;
 }
 
+// Windows finds a file in any case. Here that counts where the name as it is written is missing, and one other fits.
+std::string in_any_case(std::filesystem::path path, const std::filesystem::path& rest) {
+  for (const std::filesystem::path& part : rest.relative_path()) {
+    std::error_code error;
+    std::vector<std::filesystem::path> alike;
+    for (const auto& entry : std::filesystem::directory_iterator(path, error)) {
+      if (same_name(entry.path().filename().string(), part.string())) alike.push_back(entry.path());
+    }
+    path = alike.size() == 1 ? alike.front() : path / part;
+  }
+  return path;
+}
+
 // Returns what is wrong with the line, if anything.
 std::string apply_line(Site& site, const std::string& line) {
   const std::size_t equals = line.find('=');
@@ -186,7 +199,7 @@ DataSet Site::find_file(const std::string& name) const {
     const std::string_view prefix = strip(entry->first, "/", false, true);
     const std::string_view rest = std::string_view(path).substr(std::min(prefix.size(), path.size()));
     if (same_name(path.substr(0, prefix.size()), prefix) && (rest.empty() || rest.starts_with('/')))
-      return {entry->second + std::string(rest)};
+      return {name == path ? entry->second + std::string(rest) : in_any_case(entry->second, rest)};
   }
   return {name};
 }

@@ -97,6 +97,16 @@ class CommandLine {
     return site;
   }
 
+  // A subcommand has no LOGON, and must not take a local file for the servers that the jobs load.
+  Site site_with_database() const {
+    Site chosen = site();
+    if (chosen.database_url.empty() && !environment("MLOAD_DB") && !chosen.servers.empty() &&
+        !chosen.servers.contains("DEFAULT"))
+      throw JobError("no database is chosen",
+                     "pass --db URL, set MLOAD_DB=URL, or put SERVER.default=URL in mloadcfg.dat");
+    return chosen;
+  }
+
   void add_site_options() {
     site_option("--db", &Site::database_url, "The database: sqlite:PATH, postgresql://... or odbc:...")
         ->type_name("URL");
@@ -116,7 +126,7 @@ class CommandLine {
                                site.positions = unit == "bytes" ? Positions::bytes : Positions::characters;
                              })
         ->check(CLI::IsMember({"bytes", "characters"}))
-        ->type_name("");
+        ->option_text("{bytes,characters}");
     site_flag("-b", "A brief listing", [](Site& site) { site.brief = true; });
     site_option("-c", &Site::charset, "The data's character set (default UTF8)")->type_name("NAME");
     site_option("-e", &Site::error_log, "Also write diagnostics to this file")->type_name("FILE");
@@ -156,25 +166,25 @@ class CommandLine {
             },
             "How to print rows")
         ->check(CLI::IsMember({"table", "csv", "json"}))
-        ->type_name("");
+        ->option_text("{table,csv,json}");
   }
 
   void add_sql_commands() {
-    CLI::App* sql =
-        add_command("sql", "Run Teradata SQL, and print its results", [this] { return run_sql_command(site(), sql_); });
+    CLI::App* sql = add_command("sql", "Run Teradata SQL, and print its results",
+                                [this] { return run_sql_command(site_with_database(), sql_); });
     sql->add_option("SQL", sql_.text, "The statements; standard input if there are none")->type_name("");
     sql->add_flag("--continue", sql_.continues, "Go on after an error");
     sql->add_flag("--translate", sql_.only_translates, "Show the database's SQL, and run none of it");
     add_format(sql, sql_.format);
     CLI::App* adopt = add_command("adopt", "Give existing tables the rules of their Teradata DDL",
-                                  [this] { return run_adopt_command(site(), ddl_file_); });
+                                  [this] { return run_adopt_command(site_with_database(), ddl_file_); });
     adopt->add_option("--ddl", ddl_file_, "The CREATE TABLE statements")->required()->type_name("FILE");
   }
 
   void add_operator_commands() {
     const auto add = [this](const std::string& name, const std::string& description,
                             int (*run)(Site, const OperatorOptions&)) {
-      return add_command(name, description, [this, run] { return run(site(), operator_); });
+      return add_command(name, description, [this, run] { return run(site_with_database(), operator_); });
     };
     CLI::App* rejects = add("rejects", "Explain the rows in a table's error tables", run_rejects_command);
     rejects->add_option("TABLE", operator_.table, "A target, or one error table")->required()->type_name("");
@@ -197,7 +207,7 @@ class CommandLine {
     lint->add_option("PATH", lint_.paths, "Scripts, shell scripts, folders, or - for standard input")->type_name("");
     lint->add_option("--format", lint_.format, "How to print findings")
         ->check(CLI::IsMember({"text", "gcc", "json", "sarif"}))
-        ->type_name("");
+        ->option_text("{text,gcc,json,sarif}");
     lint->add_option("--ddl", lint_.ddl_files, "CREATE TABLE statements for the targets")
         ->allow_extra_args(false)
         ->type_name("FILE");

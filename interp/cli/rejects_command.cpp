@@ -6,6 +6,7 @@
 
 #include <utility>
 #include "interp/cli/operator_commands.hpp"
+#include "interp/listing/task_messages.hpp"
 #include "interp/script/history.hpp"
 #include "interp/sql/session.hpp"
 #include "runtime/db/dialect.hpp"
@@ -20,14 +21,16 @@ namespace {
 struct Rejects {
   std::vector<TableName> tables;
   std::vector<RecordFormat> formats;
+  std::uint64_t skipped = 0;  // the most records that an IMPORT passed over by FROM
 };
 
 // The history knows the names that the last load gave the error tables.
 Rejects find_rejects(Session& session, const ast::TableName& asked) {
   const TableName name = session.catalog.resolve(asked);
+  const bool is_short = asked.database.text.empty() && !session.catalog.find(name);
   const auto is_asked = [&](const TableName& other) {
     return same_name(other.shown, name.shown) ||
-           (same_name(other.name, name.name) && same_name(other.schema, name.schema));
+           (same_name(other.name, name.name) && (is_short || same_name(other.schema, name.schema)));
   };
   Rejects rejects{{name, session.catalog.resolve(asked.database.text, "ET_" + name.name),
                    session.catalog.resolve(asked.database.text, "UV_" + name.name)}};
@@ -44,6 +47,7 @@ Rejects find_rejects(Session& session, const ast::TableName& asked) {
                                  .charset = Charset::named(import["charset"].get<std::string>()),
                                  .mainframe = import["mainframe"],
                                  .envelope = import.value("envelope", Envelope{})});
+      rejects.skipped = std::max<std::uint64_t>(rejects.skipped, import["counts"]["skipped"]);
       if (rejects.formats.back().envelope.byte_order_mark == "\xFE\xFF")
         rejects.formats.back().charset.iconv_name = "UTF-16BE";
     }
@@ -55,9 +59,10 @@ Rejects find_rejects(Session& session, const ast::TableName& asked) {
 
 class RejectPrinter {
  public:
-  RejectPrinter(Database& database, std::vector<RecordFormat> formats, const OperatorOptions& options)
+  RejectPrinter(Database& database, const Rejects& rejects, const OperatorOptions& options)
       : database_(database),
-        formats_(std::move(formats)),
+        formats_(rejects.formats),
+        skipped_(rejects.skipped),
         out_("*", "", return_code::no_destination),
         grid_(out_, options.format,
               {{"table", text_},
@@ -90,6 +95,9 @@ class RejectPrinter {
 
   void finish() {
     if (prints_) grid_.finish();
+    if (records_ && unwritten_ > 0)
+      Channel::standard_error().line(
+          fmt::format("mload: not written: {} of UV, which keeps no records", counted(unwritten_, "row")));
   }
 
  private:
@@ -104,13 +112,27 @@ class RejectPrinter {
       grid_.add(std::array{Value::text(table.name.shown), fixed[0], fixed[4], fixed[has_record ? 6 : 7], code,
                            Value::text(cause_of_code(static_cast<int>(code.integer()))), Value::text(data)});
     }
+    unwritten_ += has_record ? 0 : 1;
     // A record is in ET once for each statement that it failed.
     if (records_ && has_record && record != last_written_) write_record(*records_, record, fixed[7].text(), format);
   }
 
+  // Loaded by the same job, the file must not lose its first records to FROM.
+  void start_file(const Channel& file, const RecordFormat& format) const {
+    file.write(format.envelope.byte_order_mark);
+    if (skipped_ == 0) return;
+    const bool can_stand_in = format.has_lines() && format.envelope.last_part_marker.empty();
+    if (can_stand_in) {
+      for (std::uint64_t i = 0; i < skipped_; ++i) file.write(framed("", format));
+    }
+    Channel::standard_error().line(fmt::format(
+        "mload: the job skips {} with FROM, {}", counted(skipped_, "record"),
+        can_stand_in ? "so the file starts with as many empty lines" : "which the file lacks: load it without FROM"));
+  }
+
   void write_record(const Channel& file, std::pair<std::int64_t, std::int64_t> place, std::string_view bytes,
                     const RecordFormat& format) {
-    if (last_written_.first == 0) file.write(format.envelope.byte_order_mark);
+    if (last_written_.first == 0) start_file(file, format);
     // A line that was cut off stays so, unless another import's records follow it.
     file.write(std::exchange(withheld_line_end_, {}));
     std::string written = framed(std::string(bytes), format);
@@ -143,6 +165,8 @@ class RejectPrinter {
   const Type number_ = Type::of(Kind::bigint);
   Database& database_;
   std::vector<RecordFormat> formats_;
+  std::uint64_t skipped_;
+  std::uint64_t unwritten_ = 0;
   Channel out_;
   Grid grid_;
   std::optional<Channel> records_;
@@ -156,8 +180,8 @@ class RejectPrinter {
 int run_rejects_command(Site site, const OperatorOptions& options) {
   Session session(std::move(site));
   session.connect(nullptr);
-  Rejects rejects = find_rejects(session, parse_table_name(options.table));
-  RejectPrinter printer(session.database(), std::move(rejects.formats), options);
+  const Rejects rejects = find_rejects(session, parse_table_name(options.table));
+  RejectPrinter printer(session.database(), rejects, options);
   for (const TableName& name : rejects.tables) {
     if (const std::optional<Table> table = session.database().dialect().describe(name)) printer.print(*table);
   }

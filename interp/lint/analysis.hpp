@@ -47,6 +47,7 @@ struct Surroundings {
   bool has_end = true;
   std::shared_ptr<const ScriptFile> first_commands;
   bool knows_all_tables = false;
+  bool reads_data = false;
   bool has_ddl = false;  // definitions of the targets were given
 };
 

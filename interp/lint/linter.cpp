@@ -88,6 +88,7 @@ Report Linter::check(const std::shared_ptr<const ScriptFile>& file, const Checks
     const auto read = text == file->text() ? file : std::make_shared<const ScriptFile>(file->name(), text);
     std::tie(surroundings.first_commands, surroundings.knows_all_tables, surroundings.has_ddl) =
         std::tie(shared_.first_commands, shared_.knows_all_tables, shared_.has_ddl);
+    surroundings.reads_data = checks.reads_data;
     const Catalog::Assumptions tables = session_.catalog.assumptions();
     Paths paths;
     do {

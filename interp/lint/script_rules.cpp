@@ -1,6 +1,7 @@
 // Rules that need only the script.
 
 #include <fmt/format.h>
+#include <filesystem>
 #include "grammar/lexis.hpp"
 #include "interp/lint/rule.hpp"
 #include "runtime/value/text.hpp"
@@ -170,6 +171,12 @@ void check_unread(const Analysis& analysis, const Flag& flag) {
   for (const Place& place : analysis.unread)
     flag({place, "what this stands for cannot be checked before the job runs"});
   for (const Task& task : analysis.tasks) {
+    for (std::size_t i = 0; analysis.surroundings.reads_data && task.is_bound && i < task.plan.imports.size(); ++i) {
+      const auto& [import, origin] = task.declared.imports[i].import;
+      if (std::error_code error;
+          task.reads_by_guess || !std::filesystem::is_regular_file(task.plan.imports[i].path, error))
+        flag({origin->place(import.file.span), "no sample can be taken of this input yet"});
+    }
     for (std::size_t i = 0; analysis.surroundings.has_ddl && i < task.plan.targets.size(); ++i) {
       const auto& [begin, origin] = task.declared.begin;
       if (task.plan.targets[i].table.columns.empty())

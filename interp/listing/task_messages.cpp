@@ -20,7 +20,7 @@ std::string expected_spelling(const Statement& statement, std::size_t column) {
   std::string hint;
   const auto note = [&hint](const Expr& node) {
     if (node.name != convert_node || !node.type.is_datetime() || !node.arguments[0]->type.is_text()) return;
-    hint = fmt::format(" for {}; another spelling needs :field ({}, FORMAT '...')",
+    hint = fmt::format(" for {}; if it is spelt otherwise, write :field ({}, FORMAT '...')",
                        node.detail.empty() ? "the default FORMAT" : fmt::format("FORMAT '{}'", node.detail),
                        to_string(node.type));
   };

@@ -25,6 +25,8 @@ void Interpreter::connect() {
   listing.message(8400, "Database: " + database.description());
   listing.message(8400, "Default character set: " + (session.site.charset.empty() ? "UTF8" : session.site.charset));
   listing.message(6211, "A successful connect was made to the RDBMS.");
+  const TableName name = session.catalog.resolve(log_table_.value());
+  session.require_database_of(name);
   if (session.site.dry_run) {
     database.rehearse([&listing, &session](const std::string& sql) {
       if (session.site.verbose) listing.note(sql);
@@ -32,7 +34,7 @@ void Interpreter::connect() {
     job_.log.emplace(database, TableName{});
     return;
   }
-  RestartLog log(database, session.catalog.resolve(log_table_.value()));
+  RestartLog log(database, name);
   if (!log.claim(std::chrono::seconds(3)))
     throw JobError(fmt::format("the job with the log table {} is running already", log.name().shown));
   log.read();

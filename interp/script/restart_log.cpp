@@ -50,11 +50,13 @@ std::string RestartLog::claim_name(bool waiting) const {
 
 bool RestartLog::claim(std::chrono::milliseconds grace) {
   constexpr std::chrono::milliseconds pause(50);
+  if (database_.dialect().claim(claim_name())) return true;
+  const bool had_table = database_.dialect().describe(name_).has_value();
   for (; !database_.dialect().claim(claim_name()); grace -= pause) {
     if (grace < pause) return false;
     std::this_thread::sleep_for(pause);
   }
-  return true;
+  return !had_table || database_.dialect().describe(name_);
 }
 
 void RestartLog::read() {

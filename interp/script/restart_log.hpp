@@ -32,7 +32,8 @@ class RestartLog {
   RestartLog(Database& database, TableName name);
   static std::vector<TableName> find_all(Database& database);
 
-  // Until the process ends, no other can have the job. False if one still has after `grace`.
+  // Until the process ends, no other can have the job. False if one still has after `grace`, which is for a
+  // killed job's connection to end, or if that one was alive and has finished meanwhile.
   bool claim(std::chrono::milliseconds grace);
   // The names by which other processes can tell that the job is running, and waiting.
   std::string claim_name(bool waiting = false) const;

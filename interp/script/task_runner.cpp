@@ -93,7 +93,8 @@ class TaskRunner {
     foresee_rejects(plan_, acquired_.value(), resources_);
     list_troubles(listing_, plan_, outcome());
     if (outcome().reached_error_limit) throw error_limit();
-    listing_.note("This is a dry run: nothing was applied.");
+    listing_.note(
+        "This is a dry run: nothing was applied, so UV rows that depend on what the targets hold are not foreseen.");
     publish("rehearsed");
     return true;
   }

@@ -65,9 +65,7 @@ std::string with_stars_expanded(std::string text, const Translation& translation
 void Definitions::require_free(const TableName& name) const {
   if (session_.catalog.find(name))
     throw DatabaseError(Fault::table_exists, fmt::format("Table '{}' already exists.", name.shown));
-  if (!name.schema.empty() && !session_.database().is_rehearsing() && !dialect().has_schema(name.schema)) {
-    throw DatabaseError(Fault::no_such_database, fmt::format("Database '{}' does not exist.", name.schema));
-  }
+  if (!session_.database().is_rehearsing()) session_.require_database_of(name);
 }
 
 void Definitions::remember(const TableName& name, std::optional<Table> table, bool is_volatile) {

@@ -7,6 +7,7 @@
 #include <chrono>
 #include <filesystem>
 
+#include "runtime/db/dialect.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -44,6 +45,14 @@ void Session::connect(const ast::Logon* logon) {
   catalog.use(database_.get());
   if (const auto own = site.default_databases.find(to_upper(credentials.user)); own != site.default_databases.end())
     catalog.set_default_database(own->second);
+}
+
+void Session::require_database_of(const TableName& name) const {
+  if (name.schema.empty() || database_->dialect().has_schema(name.schema)) return;
+  throw DatabaseError(
+      Fault::no_such_database, fmt::format("Database '{}' does not exist.", name.schema),
+      fmt::format("run `mload sql \"CREATE DATABASE {0}\"`, or map it with DATABASE.{0}=SCHEMA in mloadcfg.dat",
+                  name.schema));
 }
 
 void Session::disconnect() {

@@ -27,6 +27,8 @@ class Session {
   bool is_connected() const { return database_ != nullptr; }
   Database& database() const { return *database_; }
 
+  // Throws DatabaseError unless the database that a new table is to be in exists.
+  void require_database_of(const TableName& name) const;
   // CURRENT_TIMESTAMP stays as it is until the next call.
   void read_clock();
 

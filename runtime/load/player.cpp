@@ -4,9 +4,22 @@
 #include <utility>
 
 #include <array>
+#include <set>
 #include "runtime/value/key.hpp"
 
 namespace mload {
+
+namespace {
+
+std::size_t only_column(const Expr& constraint) {
+  std::set<std::size_t> columns;
+  walk(constraint, [&columns](const Expr& node) {
+    if (node.form == Expr::Form::column) columns.insert(node.slot);
+  });
+  return columns.size() == 1 ? *columns.begin() : no_column;
+}
+
+}  // namespace
 
 std::string whole_row_key(const Table& table, Row row) {
   std::string key;
@@ -98,7 +111,8 @@ Problem Player::check(const Statement& statement, Row row, Row replaced) {
   frame_.row = row;
   for (const ExprPtr& constraint : table.checks) {
     const Value holds = evaluate(*constraint, frame_);
-    if (holds.is_false() || holds.is_fault()) return {holds.is_fault() ? holds.fault() : Fault::check};
+    if (holds.is_false() || holds.is_fault())
+      return {holds.is_fault() ? holds.fault() : Fault::check, only_column(*constraint)};
   }
   // Acquisition has tested an insert's partition.
   if (replaced != nullptr && table.partition && !evaluate(*table.partition, frame_).is_true())

@@ -21,7 +21,12 @@ class FileSource : public Source {
  public:
   explicit FileSource(const std::string& path)
       : path_(path), file_(path == standard_input ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (!file_.is_open()) throw JobError(fmt::format("cannot open '{}': {}", path, system_reason()));
+    if (file_.is_open()) return;
+    const std::string reason = system_reason();
+    throw JobError(fmt::format("cannot open '{}': {}", path, reason),
+                   path.find('\\') == std::string::npos
+                       ? ""
+                       : "map a Windows folder in mloadcfg.dat, as in PATH.D:\\ETL=/srv/etl");
   }
 
   std::size_t read(std::span<char> buffer) override {

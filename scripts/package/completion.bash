@@ -1,12 +1,18 @@
 # shellcheck shell=bash
-# Offers the options and subcommands that --help lists, and otherwise file names.
+# Offers the options, their values and the subcommands that --help lists, and otherwise file names.
 _mload() {
-  local help=("$1") word=${COMP_WORDS[COMP_CWORD]} pattern='(?<=[ ,])--[a-z-]+'
-  if ((COMP_CWORD > 1)) && [[ ${COMP_WORDS[1]} =~ ^(sql|adopt|rejects|status|history|release|lint)$ ]]; then
-    help+=("${COMP_WORDS[1]}")
-  elif ((COMP_CWORD == 1)); then
-    pattern+='|(?<=^  )[a-z]+'
+  local word help words='' pattern='(?<=^  |,)--?[A-Za-z][a-z-]*'
+  help=$("$1" --help)
+  for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+    if [[ $word =~ ^(sql|adopt|rejects|status|history|release|lint)$ ]]; then words=$("$1" "$word" --help); fi
+  done
+  [[ -n $words ]] || pattern+='|(?<=^  )[a-z]+'
+  help+=$'\n'$words
+  words=$(grep -oP -- "^  \Q$3\E[ :]*\{\K[^}]+" <<<"$help" | tr , ' ')
+  if [[ -n $words ]]; then
+    mapfile -t COMPREPLY < <(compgen -W "$words" -- "$2")
+  else
+    mapfile -t COMPREPLY < <(compgen -W "$(grep -oP -- "$pattern" <<<"$help")" -f -- "$2")
   fi
-  mapfile -t COMPREPLY < <(compgen -W "--db $("${help[@]}" --help | grep -oP "$pattern")" -f -- "$word")
 }
 complete -o filenames -F _mload mload

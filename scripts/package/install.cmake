@@ -3,7 +3,9 @@ install(TARGETS mload)
 install(FILES scripts/package/mload.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES scripts/package/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME mload)
 install(FILES README.md CHANGELOG.md TYPE DOC)
-install(DIRECTORY docs scripts/examples TYPE DOC USE_SOURCE_PERMISSIONS)
+install(DIRECTORY docs TYPE DOC)
+# Where the manual says they are.
+install(DIRECTORY scripts/examples scripts/editors DESTINATION ${CMAKE_INSTALL_DOCDIR}/scripts USE_SOURCE_PERMISSIONS)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
