@@ -23,6 +23,8 @@ Columns all_columns(const Table& table) {
   return columns;
 }
 
+bool ForeignKey::references(const Table& table) const { return same_name(parent, table.sql); }
+
 Columns Table::visible_columns() const { return view_columns.empty() ? all_columns(*this) : view_columns; }
 
 std::optional<std::size_t> Table::find(std::string_view column_name) const {
@@ -39,8 +41,7 @@ std::optional<std::size_t> Table::find(std::string_view column_name) const {
 }
 
 bool Table::references(const Table& parent) const {
-  return std::ranges::any_of(foreign_keys,
-                             [&parent](const ForeignKey& key) { return same_name(key.parent, parent.sql); });
+  return std::ranges::any_of(foreign_keys, [&parent](const ForeignKey& key) { return key.references(parent); });
 }
 
 bool Table::has_index_on(const Columns& known) const {
@@ -66,6 +67,16 @@ void Table::add_index(const std::string& index_name, const std::vector<std::stri
     return includes(other.columns, key) && includes(key, other.columns);
   };
   if (std::ranges::none_of(unique_keys, same_columns)) unique_keys.push_back({.columns = key, .is_native = true});
+}
+
+void Table::add_reference(const std::string& key_name, const std::string& column_name, const std::string& parent,
+                          const std::string& parent_column) {
+  auto key = std::ranges::find(foreign_keys, key_name, &ForeignKey::name);
+  if (key == foreign_keys.end()) key = foreign_keys.insert(key, {.name = key_name, .parent = parent});
+  if (const auto column = find(column_name)) {
+    key->columns.push_back(*column);
+    key->parent_columns.push_back(parent_column);
+  }
 }
 
 bool Table::locate_by_key() {

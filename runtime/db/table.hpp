@@ -43,6 +43,7 @@ struct Column {
   ExprPtr default_value;              // one that the evaluator can
   bool defaults_to_now = false;
   Equality equality = Equality::plain;
+  bool keeps_letters = false;  // its equality is unknown, but equal ASCII has the same letters and digits, in any case
 
   std::string declared;    // the database's name for its type
   std::string key_column;  // a hidden column that holds its folded value
@@ -57,10 +58,15 @@ struct UniqueKey {
   bool is_native = false;  // the table has an index for it besides any that mload adds for its rules
 };
 
+struct Table;
+
 struct ForeignKey {
-  Columns columns;
+  std::string name;    // in the catalogue
+  Columns columns;     // none, if the catalogue does not tell
   std::string parent;  // as SQL
   std::vector<std::string> parent_columns;
+
+  bool references(const Table& table) const;
 };
 
 // The names of the indexes that carry out a table's rules begin so.
@@ -113,6 +119,9 @@ struct Table {
   // Those that carry out its rules are only named, since the rules will say what they are.
   void add_index(const std::string& index_name, const std::vector<std::string>& column_names, bool unique,
                  bool primary);
+  // Adds one pair of columns of a foreign key that the catalogue lists.
+  void add_reference(const std::string& key_name, const std::string& column_name, const std::string& parent,
+                     const std::string& parent_column);
   // Locates rows by a unique key that cannot be NULL. False if there is none.
   bool locate_by_key();
   void locate_by_value();

@@ -1,6 +1,7 @@
 #include "runtime/load/application.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "runtime/db/dialect.hpp"
 #include "runtime/load/error_tables.hpp"
@@ -111,7 +112,8 @@ Outcome apply_to_rows(Database& database, const LoadPlan& plan, const RowProduce
     key = entry->key;
     row.clear();
     unpack(entry->packed, row);
-    live.supply(row.data());
+    const std::array<Row, 1> found{row.data()};
+    live.supply(found);
     player.play({.statement = &statement, .record = 1, .parameters = row});
   }
   live.flush();

@@ -1,6 +1,14 @@
 #include "runtime/load/change.hpp"
 
+#include <algorithm>
+
 namespace mload {
+
+Row Change::values_for(const Columns& columns, Arena& arena) const {
+  const std::span<Value> values = arena.make_row(columns.size());
+  std::ranges::transform(columns, values.begin(), [this](std::size_t column) { return value_for(column); });
+  return values.data();
+}
 
 bool Batch::fill(SpoolReader& reader, const LoadPlan& plan, std::size_t most_changes, std::size_t most_bytes) {
   arena_.reset();

@@ -22,7 +22,14 @@ struct Change {
   std::string_view key;
   bool already_stored = false;  // a SET table held this very row before the task
 
-  const Value& value_for(std::size_t column) const { return parameters[statement->parameter_for(column)]; }
+  // The value of a key column in the rows that the change concerns.
+  const Value& value_for(std::size_t column) const {
+    const Value& value = parameters[statement->parameter_for(column)];
+    // Text that is too long finds no row, but an upsert then inserts it cut.
+    const std::size_t inserted = statement->parameters.size() + column;
+    return value.is_null() && inserted < parameters.size() ? parameters[inserted] : value;
+  }
+  Row values_for(const Columns& columns, Arena& arena) const;
 };
 
 // Consecutive changes of a spool, unpacked.

@@ -63,10 +63,7 @@ Converter::Converter(const LoadPlan& plan, const std::vector<Stream>& streams, c
   for (const Statement& statement : plan.statements) {
     const auto stream =
         std::ranges::find_if(streams, [&](const Stream& s) { return includes(s.targets, statement.target); });
-    Route& route = routes_.emplace_back(Route{static_cast<std::size_t>(stream - streams.begin())});
-    for (const std::size_t column : stream->key) {
-      route.key_parameters.push_back(statement.parameter_for(column));
-    }
+    stream_of_.push_back(static_cast<std::size_t>(stream - streams.begin()));
   }
 }
 
@@ -139,13 +136,12 @@ void Converter::convert_statement(std::size_t number) {
       values_.resize(update_end);
     }
   }
-  const Route& route = routes_[number];
-  const Columns& key = streams_[route.stream].key;
+  const Change change{.statement = &statement, .parameters = std::span(values_).subspan(Change::header_values)};
   const auto& columns = plan_.targets[statement.target].table.columns;
   key_.clear();
-  for (std::size_t i = 0; i < key.size(); ++i)
-    append_key(key_, values_[Change::header_values + route.key_parameters[i]], columns[key[i]].type);
-  builders_[route.stream].add(key_, values_);
+  for (const std::size_t column : streams_[stream_of_[number]].key)
+    append_key(key_, change.value_for(column), columns[column].type);
+  builders_[stream_of_[number]].add(key_, values_);
 }
 
 Problem Converter::convert_parameters(std::size_t number) {

@@ -54,11 +54,6 @@ class Converter {
   Converted convert(const Block& block);
 
  private:
-  struct Route {
-    std::size_t stream;
-    std::vector<std::size_t> key_parameters;
-  };
-
   void convert_record(bool unterminated);
   void reject_flawed(Flaw flaw);
   void convert_statement(std::size_t number);
@@ -70,7 +65,7 @@ class Converter {
   const std::vector<Stream>& streams_;
   const Import& import_;
   const RecordFormat& format_;
-  std::vector<Route> routes_;  // for each statement
+  std::vector<std::size_t> stream_of_;  // for each statement
   Cutter cutter_;
   Frame frame_;
   std::vector<RunBuilder> builders_;

@@ -130,12 +130,8 @@ bool KeyedApplier::fetch() {
   if (stream_.method == Stream::Method::by_row) return true;
   const std::span<const Key> sought(keys_.begin(), std::ranges::upper_bound(keys_, ceiling_, {}, &Key::bytes));
   std::vector<Row> key_rows;
-  std::vector<Value> values(stream_.key.size());
   for (const Key& key : sought) {
-    if (!is_worth_fetching(key)) continue;
-    std::ranges::transform(stream_.key, values.begin(),
-                           [&](std::size_t column) { return key.changes.front().value_for(column); });
-    key_rows.push_back(arena_.copy(values));
+    if (is_worth_fetching(key)) key_rows.push_back(key.changes.front().values_for(stream_.key, arena_));
   }
   std::string bytes;
   auto likely = sought.begin();  // rows mostly come back in the order of their keys

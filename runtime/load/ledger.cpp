@@ -52,16 +52,16 @@ void Ledger::reject(const Rejection& rejection) {
   row_.push_back(error_field(table, rejection.column));
   pending_.push_back({statement.target, arena_.keep(row_)});
   ++counts(statement).application_errors;
-  tentative_.add({Tally::Stage::application, number_of(statement), rejection.column, rejection.fault},
+  tentative_.add({Tally::Stage::application, plan_.number_of(statement), rejection.column, rejection.fault},
                  rejection.record);
 }
 
 void Ledger::count_cut(const Statement& statement, std::uint64_t record, std::size_t column) {
-  tentative_.add({Tally::Stage::cut, number_of(statement), column, Fault::text_cut}, record);
+  tentative_.add({Tally::Stage::cut, plan_.number_of(statement), column, Fault::text_cut}, record);
 }
 
 void Ledger::count_taken_by_trigger(const Statement& statement, std::uint64_t record) {
-  tentative_.add({Tally::Stage::taken_by_trigger, number_of(statement), no_column, Fault::none}, record);
+  tentative_.add({Tally::Stage::taken_by_trigger, plan_.number_of(statement), no_column, Fault::none}, record);
 }
 
 void Ledger::mark() {

@@ -50,9 +50,6 @@ class Ledger {
     Value* row;
   };
 
-  std::size_t number_of(const Statement& statement) const {
-    return static_cast<std::size_t>(&statement - plan_.statements.data());
-  }
   void write(std::size_t target, Rows rows);
 
   Database& database_;

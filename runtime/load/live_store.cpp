@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
+#include "runtime/db/dialect.hpp"
 #include "runtime/load/key_spellings.hpp"
 #include "runtime/load/strategy.hpp"
 #include "runtime/value/key.hpp"
@@ -25,16 +27,14 @@ bool index_decides(const Table& table, const UniqueKey& key, Row row) {
       key.columns, [&](std::size_t i) { return row[i].is_null() || has_other_spellings(table.columns[i], row[i]); });
 }
 
-// Two writes that the database may be given as one statement.
-bool go_together(const Write& first, const Write& second) {
-  const bool both_insert = first.statement->verb == Verb::insert && second.statement->verb == Verb::insert;
-  return first.statement == second.statement || (both_insert && first.statement->target == second.statement->target);
-}
-
 }  // namespace
 
 LiveStore::LiveStore(Database& database, const LoadPlan& plan, Ledger& ledger, const Resources& resources)
-    : database_(database), plan_(plan), ledger_(ledger), resources_(resources) {
+    : database_(database),
+      plan_(plan),
+      ledger_(ledger),
+      resources_(resources),
+      order_(plan, database.dialect().product() == Product::sqlite) {
   for (const Target& target : plan.targets) writers_.emplace_back(database, target.table);
 }
 
@@ -47,18 +47,18 @@ const LiveStore::Habits& LiveStore::habits_of(const Statement& statement) {
   for (const Assignment& assignment : statement.assignments) habits.assigned.push_back(assignment.column);
   const bool never_refused = statement.verb == Verb::erase && !table.is_referenced && !table.has_triggers;
   habits.fetched = never_refused ? needed_columns(statement, table) : all_columns(table);
-  const auto is_assigned = [&habits](std::size_t column) { return includes(habits.assigned, column); };
-  const bool moves_key = std::ranges::any_of(
-      table.unique_keys, [&](const UniqueKey& key) { return std::ranges::any_of(key.columns, is_assigned); });
-  const bool may_collide = moves_key || (statement.verb == Verb::update && table.has_cross_checks);
-  // Identical rows that only their values locate cannot be written one at a time.
-  const bool separable = statement.verb == Verb::insert || !table.located_by_value;
-  habits.row_by_row = separable && (table.has_triggers || table.references(table) || may_collide);
   return habits;
 }
 
 void LiveStore::visit(const Change& change, const std::function<void(Row)>& visitor) {
-  if (supplied_ != nullptr) return visitor(visited_ = supplied_);
+  const auto visit_row = [&](Row row) {
+    visitor(visited_ = row);
+    ledger_.settle();
+  };
+  if (supplied_) {
+    std::ranges::for_each(*supplied_, visit_row);
+    return;
+  }
   flush();
   const Statement& statement = *change.statement;
   const Table& table = plan_.targets[statement.target].table;
@@ -81,9 +81,7 @@ void LiveStore::visit(const Change& change, const std::function<void(Row)>& visi
   while (const Entry* entry = reader.next()) {
     values.clear();
     unpack(entry->packed, values);
-    visited_ = values.data();
-    visitor(visited_);
-    ledger_.settle();
+    visit_row(values.data());
   }
 }
 
@@ -137,6 +135,7 @@ void LiveStore::write(const Write& write) {
   const bool is_full = pending_.size() >= resources_.batch_rows || arena_.used() > resources_.batch_memory();
   const bool located_by_value = plan_.targets[write.statement->target].table.located_by_value;
   if (is_full && (write.statement->verb == Verb::insert || !located_by_value)) flush();
+  turns_.push_back(order_.add(write, visited_));
   Write& kept = pending_.emplace_back(write);
   if (write.statement->verb == Verb::insert) return;
   const std::size_t width = plan_.targets[write.statement->target].table.columns.size();
@@ -150,8 +149,7 @@ void LiveStore::flush() {
   std::vector<bool> refused(pending_.size());
   taken_by_trigger_.assign(pending_.size(), false);
   write_around_refusals(
-      database_, pending_.size(),
-      [this](std::size_t first, std::size_t count) { send(std::span(pending_).subspan(first, count)); },
+      database_, pending_.size(), [this](std::size_t first, std::size_t count) { send(first, count); },
       [&](std::size_t item, const DatabaseError& error) {
         const Write& write = pending_[item];
         refused[item] = true;
@@ -164,30 +162,35 @@ void LiveStore::flush() {
     if (taken_by_trigger_[i]) ledger_.count_taken_by_trigger(*pending_[i].statement, pending_[i].record);
   }
   pending_.clear();
+  turns_.clear();
+  order_.forget();
   arena_.reset();
   ledger_.settle();
 }
 
-void LiveStore::send(std::span<const Write> writes) {
+void LiveStore::send(std::size_t first, std::size_t count) {
+  std::vector<std::size_t> items(count);
+  std::iota(items.begin(), items.end(), first);
+  const auto turn_of = [this](std::size_t item) { return turns_[item]; };
+  if (!std::ranges::is_sorted(items, {}, turn_of)) std::ranges::stable_sort(items, {}, turn_of);
+
   std::vector<Row> rows;
-  for (std::size_t first = 0; first < writes.size(); first += rows.size()) {
-    const Statement& statement = *writes[first].statement;
-    const Habits& habits = habits_of(statement);
+  for (auto next = items.begin(); next != items.end();) {
+    const std::size_t leader = *next;
+    const Statement& statement = *pending_[leader].statement;
     const Writer& writer = writers_[statement.target];
-    rows.assign(1, writes[first].row);
-    for (std::size_t next = first + 1;
-         !habits.row_by_row && next < writes.size() && go_together(writes[first], writes[next]); ++next) {
-      if (statement.verb == Verb::insert && !writer.omit_the_same(rows.front(), writes[next].row)) break;
-      rows.push_back(writes[next].row);
-    }
+    const auto goes_along = [&](std::size_t item) {
+      return turns_[item] == turns_[leader] &&
+             (statement.verb != Verb::insert || writer.omit_the_same(pending_[leader].row, pending_[item].row));
+    };
+    for (rows.clear(); next != items.end() && goes_along(*next); ++next) rows.push_back(pending_[*next].row);
     const std::uint64_t taken_before = writer.taken_by_triggers();
     switch (statement.verb) {
       case Verb::insert: writer.insert(rows); break;
-      case Verb::update: writer.update(habits.assigned, rows); break;
+      case Verb::update: writer.update(habits_of(statement).assigned, rows); break;
       case Verb::erase: writer.erase(rows); break;
     }
-    taken_by_trigger_[static_cast<std::size_t>(&writes[first] - pending_.data())] =
-        writer.taken_by_triggers() > taken_before;
+    taken_by_trigger_[leader] = writer.taken_by_triggers() > taken_before;
   }
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "runtime/load/player.hpp"
+#include "runtime/load/write_order.hpp"
 #include "runtime/load/writer.hpp"
 
 namespace mload {
@@ -18,8 +20,8 @@ class LiveStore final : public Store {
   Fault find_repetition(const Statement& statement, Row row, Row replaced) override;
   void write(const Write& write) override;
 
-  // Makes visit() give this row, with its locator, in place of any that it would fetch.
-  void supply(Row row) { supplied_ = row; }
+  // Makes visit() give these rows, with their locators, in place of any that it would fetch.
+  void supply(std::optional<Rows> rows) { supplied_ = rows; }
   // Must come before the changes played so far go away.
   void flush();
 
@@ -28,13 +30,12 @@ class LiveStore final : public Store {
     Columns looked_up;
     Columns fetched;
     Columns assigned;
-    bool row_by_row = false;  // the database must see each row's write end before the next begins
   };
 
   const Habits& habits_of(const Statement& statement);
   void look_for(const Table& table, std::span<const Value> values, const std::function<void()>& fetch);
   bool holds(std::size_t target, const Columns& key, Row row);
-  void send(std::span<const Write> writes);
+  void send(std::size_t first, std::size_t count);
 
   Database& database_;
   const LoadPlan& plan_;
@@ -43,9 +44,11 @@ class LiveStore final : public Store {
   std::vector<Writer> writers_;
   std::map<const Statement*, Habits> habits_;
   std::vector<Write> pending_;
-  std::vector<bool> taken_by_trigger_;  // for each of them, when it was last sent
+  std::vector<Turn> turns_;             // for each of them
+  std::vector<bool> taken_by_trigger_;  // likewise, when it was last sent
+  WriteOrder order_;
   Arena arena_;
-  Row supplied_ = nullptr;
+  std::optional<Rows> supplied_;
   Row visited_ = nullptr;
 };
 

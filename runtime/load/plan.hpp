@@ -119,6 +119,10 @@ struct LoadPlan {
   std::vector<Statement> statements;
   std::vector<Import> imports;
   ErrorLimit error_limit;
+
+  std::size_t number_of(const Statement& statement) const {
+    return static_cast<std::size_t>(&statement - statements.data());
+  }
 };
 
 // How much of the machine a load takes. None of it changes the result.

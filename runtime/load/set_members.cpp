@@ -17,16 +17,12 @@ void SetMembers::mark(std::span<Change> changes) {
 void SetMembers::fetch(std::span<const Change> changes) {
   Arena arena;
   std::vector<Row> keys;
-  std::vector<Value> values;
   for (const Change& change : changes) {
     if (is_fetched(change)) continue;
-    values.clear();
     last_index_key_.clear();
-    for (const std::size_t column : table_.primary_index) {
-      values.push_back(change.value_for(column));
-      append_key(last_index_key_, values.back(), table_.columns[column].type);
-    }
-    keys.push_back(arena.copy(values));
+    for (const std::size_t column : table_.primary_index)
+      append_key(last_index_key_, change.value_for(column), table_.columns[column].type);
+    keys.push_back(change.values_for(table_.primary_index, arena));
   }
   stored_ = std::make_unique<Sorter>(memory_);
   std::string key;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "runtime/load/likeness.hpp"
 #include "runtime/value/conversion.hpp"
 
 namespace mload {
@@ -18,10 +19,6 @@ Statements statements_on(const LoadPlan& plan, std::size_t target) {
   return statements;
 }
 
-bool only_inserts(const Statements& statements) {
-  return std::ranges::all_of(statements, [](const Statement* statement) { return statement->verb == Verb::insert; });
-}
-
 bool can_fail(const Expr& expr, const Statement& statement) {
   bool fails = false;
   walk(expr, [&](const Expr& node) {
@@ -32,10 +29,6 @@ bool can_fail(const Expr& expr, const Statement& statement) {
     fails |= node.constant.is_fault() || (node.kernel && node.type.kind != Kind::boolean && node.name != fit_node);
   });
   return fails;
-}
-
-bool omits(const Statement& insert, std::size_t column) {
-  return insert.parameters[column].value->constant.is_omitted();
 }
 
 // Whether the statement says which value of the column it concerns, and leaves the row with it.
@@ -55,22 +48,25 @@ Columns shared_key(const Table& table, const Statements& statements) {
     if (!includes(table.primary_index, column)) candidates.push_back(column);
   }
   std::erase_if(candidates, [&](std::size_t column) {
-    return table.columns[column].equality == Equality::unknown ||
-           !std::ranges::all_of(statements, [column](const Statement* s) { return stays_within(*s, column); });
+    return !std::ranges::all_of(statements, [column](const Statement* s) { return stays_within(*s, column); });
   });
   return candidates;
 }
 
-bool looks_up_unknown_equality(const Table& table, const Statement& statement) {
-  return statement.verb != Verb::insert && std::ranges::any_of(statement.lookups, [&table](const Lookup& lookup) {
-           return table.columns[lookup.column].equality == Equality::unknown;
-         });
+// Whether a statement looks up a column, beyond those that are `fetched_by`, that only the database can compare.
+bool looks_up_unknown_equality(const Table& table, const Statements& statements, const Columns& fetched_by = {}) {
+  const auto is_unknown = [&](const Lookup& lookup) {
+    return table.columns[lookup.column].equality == Equality::unknown && !includes(fetched_by, lookup.column);
+  };
+  return std::ranges::any_of(statements, [&](const Statement* statement) {
+    return statement->verb != Verb::insert && std::ranges::any_of(statement->lookups, is_unknown);
+  });
 }
 
 void choose_method(Stream& stream, const Table& table, const Statements& statements) {
-  const auto is_unknown = [&table](const Statement* statement) { return looks_up_unknown_equality(table, *statement); };
-  if (table.has_cross_checks || table.unique_keys.size() > 1 || std::ranges::any_of(statements, is_unknown)) return;
-  const Columns shared = shared_key(table, statements);
+  if (table.has_cross_checks || table.unique_keys.size() > 1 || looks_up_unknown_equality(table, statements)) return;
+  Columns shared = shared_key(table, statements);
+  std::erase_if(shared, [&table](std::size_t column) { return table.columns[column].equality == Equality::unknown; });
   if (!table.unique_keys.empty()) {
     if (!includes(shared, table.unique_keys.front().columns)) return;
     stream.method = Stream::Method::by_key;
@@ -115,11 +111,52 @@ bool bears_on(const LoadPlan& plan, std::size_t parent, std::size_t child) {
   if (first.has_triggers || second.references(first)) return true;
   if (parent == child) return false;
   // A cascade may arrive by way of a table outside the task, and a view may show another target's rows.
-  return first.is_view ||
-         (first.is_referenced && !second.foreign_keys.empty() && !only_inserts(statements_on(plan, parent)));
+  return first.is_view || (first.is_referenced && !second.foreign_keys.empty() && !only_inserts(plan, parent));
 }
 
 }  // namespace
+
+bool only_inserts(const LoadPlan& plan, std::size_t target) {
+  return std::ranges::all_of(plan.statements, [target](const Statement& statement) {
+    return statement.target != target || statement.verb == Verb::insert;
+  });
+}
+
+bool omits(const Statement& insert, std::size_t column) {
+  return insert.parameters[column].value->constant.is_omitted();
+}
+
+bool may_change(const Statement& statement, const Table& table, const Columns& columns) {
+  return statement.verb == Verb::update && std::ranges::any_of(columns, [&](std::size_t column) {
+           return table.columns[column].generated == Generated::computed ||
+                  std::ranges::count(statement.assignments, column, &Assignment::column) > 0;
+         });
+}
+
+bool moves_a_key(const Statement& statement, const Table& table) {
+  return std::ranges::any_of(table.unique_keys,
+                             [&](const UniqueKey& key) { return may_change(statement, table, key.columns); });
+}
+
+// MariaDB lets a foreign key refer to any index.
+bool may_cascade(const LoadPlan& plan, const Statement& statement) {
+  const Table& table = plan.targets[statement.target].table;
+  const auto is_moved = [&](const Columns& index) { return may_change(statement, table, index); };
+  const auto has_parents = [](const Target& target) { return !target.table.foreign_keys.empty(); };
+  return table.is_referenced && (statement.verb == Verb::erase || std::ranges::any_of(table.indexes, is_moved)) &&
+         std::ranges::any_of(plan.targets, has_parents);
+}
+
+Columns read_ahead_key(const LoadPlan& plan, std::size_t target) {
+  const Table& table = plan.targets[target].table;
+  const auto reaches_any_row = [](const Target& other) { return other.table.has_triggers || other.table.is_view; };
+  if (only_inserts(plan, target) || table.located_by_value || std::ranges::any_of(plan.targets, reaches_any_row))
+    return {};
+  const Statements statements = statements_on(plan, target);
+  Columns key = shared_key(table, statements);
+  std::erase_if(key, [&table](std::size_t column) { return !has_likeness(table.columns[column]); });
+  return looks_up_unknown_equality(table, statements, key) ? Columns{} : key;
+}
 
 Columns needed_columns(const Statement& statement, const Table& table) {
   std::set<std::size_t> needed;
@@ -168,7 +205,7 @@ std::vector<Stream> plan_streams(const LoadPlan& plan) {
     }
     const Table& table = plan.targets[target].table;
     const Statements statements = statements_on(plan, target);
-    Stream& stream = streams.emplace_back(Stream{.targets = {target}, .inserts_only = only_inserts(statements)});
+    Stream& stream = streams.emplace_back(Stream{.targets = {target}, .inserts_only = only_inserts(plan, target)});
     choose_method(stream, table, statements);
     if (stream.method != Stream::Method::in_order) choose_fetched_columns(stream, table, statements);
     const bool knows_keys = table.unique_keys.empty() || stream.method == Stream::Method::by_key;

@@ -17,18 +17,17 @@ std::size_t rows_in_batch(const LoadPlan& plan, const Stream& stream, const Reso
 }  // namespace
 
 StreamApplier::State::State(Database& database, const LoadPlan& plan, const Stream& stream, const Resources& resources)
-    : outcome{.targets = std::vector<TargetCounts>(plan.targets.size())},
-      ledger(database, plan, outcome, resources),
-      live(database, plan, ledger, resources),
-      player(plan, live, ledger) {
-  if (stream.method != Stream::Method::in_order) keyed.emplace(database, plan, stream, ledger, resources);
+    : outcome{.targets = std::vector<TargetCounts>(plan.targets.size())}, ledger(database, plan, outcome, resources) {
+  if (stream.method == Stream::Method::in_order) {
+    ordered.emplace(database, plan, stream, ledger, resources);
+  } else {
+    keyed.emplace(database, plan, stream, ledger, resources);
+  }
 }
 
 void StreamApplier::State::apply(std::span<Change> changes) {
-  if (keyed) return keyed->apply(changes);
-  for (const Change& change : changes) player.play(change);
-  live.flush();
-  ledger.settle();
+  if (keyed) keyed->apply(changes);
+  if (ordered) ordered->apply(changes);
 }
 
 StreamApplier::StreamApplier(Database& database, const LoadPlan& plan, const Stream& stream, const Resources& resources)

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "runtime/load/keyed_applier.hpp"
-#include "runtime/load/live_store.hpp"
+#include "runtime/load/ordered_applier.hpp"
 
 namespace mload {
 
@@ -36,8 +36,7 @@ class StreamApplier {
 
     Outcome outcome;
     Ledger ledger;
-    LiveStore live;
-    Player player;
+    std::optional<OrderedApplier> ordered;
     std::optional<KeyedApplier> keyed;
   };
 

@@ -26,6 +26,12 @@ class Arena {
     return {kept, text.size()};
   }
 
+  std::span<Value> make_row(std::size_t size) {
+    auto* values = static_cast<Value*>(take(size * sizeof(Value), alignof(Value)));
+    std::uninitialized_default_construct_n(values, size);
+    return {values, size};
+  }
+
   // A copy of the values that still points to their text.
   Value* copy(std::span<const Value> values) {
     auto* kept = static_cast<Value*>(take(values.size_bytes(), alignof(Value)));

@@ -7,7 +7,6 @@
 #include <random>
 
 #include <fmt/format.h>
-#include "runtime/db/dialect.hpp"
 #include "support/load_model.hpp"
 #include "support/scratch.hpp"
 
@@ -56,6 +55,11 @@ const std::vector<Shape> shapes{
      .is_native = true,
      .citus_call = "create_reference_table('t')"},
     {"native_check", keyed + ", CHECK (a < 6))", {.unique_k = true, .a_below_6 = true}, true},
+    {.name = "native_two_keys",
+     .definition = keyed + ", UNIQUE (b))",
+     .rules = {.unique_k = true, .unique_b = true, .nulls_differ = true},
+     .is_native = true,
+     .citus_call = "create_reference_table('t')"},
     {"foreign_key", keyed + ", FOREIGN KEY (a) REFERENCES parent (id))", {.unique_k = true, .a_below_6 = true}, true},
     {.name = "own_parent",
      .definition = keyed + ", FOREIGN KEY (a) REFERENCES t (k))",
@@ -122,17 +126,7 @@ class Trial {
     if (!shape_.is_native) return scratch_.sql(shape_.definition + ";");
     scratch_.database().execute(shape_.definition);
     if (is_citus() && !shape_.citus_call.empty()) scratch_.database().execute("SELECT " + shape_.citus_call);
-    if (!shape_.has_trigger) return;
-    const std::map<Product, std::string> bodies{
-        {Product::sqlite, "AFTER UPDATE ON t BEGIN SELECT 1; END"},
-        {Product::postgresql, "BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION watch()"},
-        {Product::mariadb, "AFTER UPDATE ON t FOR EACH ROW SET @seen = 1"}};
-    const Product product = scratch_.database().dialect().product();
-    if (product == Product::postgresql) {
-      scratch_.database().execute(
-          "CREATE OR REPLACE FUNCTION watch() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END'");
-    }
-    scratch_.database().execute("CREATE TRIGGER watch " + bodies.at(product));
+    if (shape_.has_trigger) scratch_.add_idle_trigger("t");
   }
 
   std::string script() const {

@@ -85,8 +85,9 @@ bool LoadModel::admits(const ModelRow& row, const ModelRow* replaced) {
       rules_.a_names_a_k && row.a && row.a != row.k && !another([&](auto& other) { return other.k == row.a; });
   const bool breaks_rule = is_orphan || (rules_.a_below_6 && row.a >= 6);
   const bool is_twin = rules_.set && another([&](auto& other) { return other == row; });
-  const bool repeats = (rules_.unique_k && another([&](auto& other) { return other.k == row.k; })) ||
-                       (rules_.unique_b && another([&](auto& other) { return other.b == row.b; }));
+  const bool repeats =
+      (rules_.unique_k && another([&](auto& other) { return other.k == row.k; })) ||
+      (rules_.unique_b && (row.b || !rules_.nulls_differ) && another([&](auto& other) { return other.b == row.b; }));
   if (breaks_rule || repeats || (is_twin && label_->mark_duplicates)) reject();
   return !breaks_rule && !is_twin && !repeats;
 }

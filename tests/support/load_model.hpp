@@ -19,8 +19,9 @@ struct TableRules {
   bool set = false;       // no two rows alike
   bool unique_k = false;  // NULL repeats NULL
   bool unique_b = false;
-  bool a_below_6 = false;    // a CHECK, or a foreign key to a table of 0 to 5
-  bool a_names_a_k = false;  // a foreign key to the table itself
+  bool a_below_6 = false;     // a CHECK, or a foreign key to a table of 0 to 5
+  bool a_names_a_k = false;   // a foreign key to the table itself
+  bool nulls_differ = false;  // in b
 };
 
 enum class Action : std::uint8_t { insert, assign, increase, conditional, rekey, erase, upsert };

@@ -194,6 +194,17 @@ std::string Scratch::query(const std::string& select) {
   return rows;
 }
 
+void Scratch::add_idle_trigger(const std::string& table) {
+  const Product product = database().dialect().product();
+  if (product == Product::postgresql)
+    database().execute(
+        "CREATE OR REPLACE FUNCTION watch() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END'");
+  const char* const body = product == Product::sqlite    ? "BEGIN SELECT 1; END"
+                           : product == Product::mariadb ? "SET @seen = 1"
+                                                         : "EXECUTE FUNCTION watch()";
+  database().execute(fmt::format("CREATE TRIGGER watch_{0} BEFORE UPDATE ON {0} FOR EACH ROW {1}", table, body));
+}
+
 bool Scratch::has_table(const std::string& name) {
   return session().catalog.find(session().catalog.resolve(parse_table_name(name))).has_value();
 }

@@ -48,6 +48,8 @@ class Scratch {
   // One line for each row, with | between its values.
   std::string query(const std::string& select);
   bool has_table(const std::string& name);
+  // One that does nothing, but makes a load go one statement at a time.
+  void add_idle_trigger(const std::string& table);
   // The database's own SQL.
   Database& database() { return session().database(); }
   Session& session();

@@ -1,6 +1,7 @@
 #include "runtime/db/odbc/mariadb_catalog.hpp"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <map>
 
@@ -55,6 +56,13 @@ Type read_type(const TypeName& name, const std::string& collation) {
           .pad_specific = collation.find("nopad") != std::string::npos};
 }
 
+// Some languages' collations equate two ASCII letters, such as I and J.
+bool keeps_letters(std::string_view collation) {
+  constexpr std::array names{"_general_ci",     "_general_nopad_ci", "_unicode_ci",
+                             "_unicode_520_ci", "_uca1400_ai_ci",    "latin1_swedish_ci"};
+  return std::ranges::any_of(names, [collation](std::string_view name) { return collation.ends_with(name); });
+}
+
 void read_columns(Database& database, Table& table, const std::string& where) {
   for (const auto& row : database.ask(
            "SELECT column_name, column_type, collation_name, is_nullable, coalesce(column_default, 'NULL'), extra "
@@ -77,6 +85,7 @@ void read_columns(Database& database, Table& table, const std::string& where) {
     if (row[5].find("GENERATED") != std::string::npos) column.generated = Generated::computed;
     const bool inexact = column.type.kind == Kind::opaque || name.has("float");
     if (inexact || (!row[2].empty() && !row[2].ends_with("_bin"))) column.equality = Equality::unknown;
+    column.keeps_letters = column.type.kind != Kind::opaque && keeps_letters(row[2]);
     table.has_row_checks |= inexact || name.has("unsigned") || name.has("medium") || name.words == "bit" ||
                             name.has("timestamp") || (!row[2].empty() && !row[2].starts_with("utf8mb4"));
     table.columns.push_back(std::move(column));
@@ -97,23 +106,31 @@ void read_indexes(Database& database, Table& table, const std::string& where) {
   }
 }
 
+void read_foreign_keys(Database& database, Table& table, const std::string& where) {
+  const Dialect& dialect = database.dialect();
+  for (const auto& row :
+       database.ask("SELECT constraint_name, column_name, referenced_table_schema, referenced_table_name, "
+                    "referenced_column_name "
+                    "FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL AND " +
+                        where,
+                    5)) {
+    table.add_reference(row[0], row[1], dialect.quote(row[2]) + "." + dialect.quote(row[3]), row[4]);
+  }
+}
+
 void read_constraints(Database& database, Table& table, const Where& where) {
   const std::string sql = fmt::format(
-      "SELECT IF(constraint_name = 'mload_rules', 'rules', 'check'), check_clause, '' FROM "
+      "SELECT IF(constraint_name = 'mload_rules', 'rules', 'check'), check_clause FROM "
       "information_schema.check_constraints WHERE {0} "
-      "UNION ALL SELECT 'references', unique_constraint_schema, referenced_table_name FROM "
-      "information_schema.referential_constraints WHERE {0} "
-      "UNION ALL SELECT 'referenced', '', '' FROM information_schema.referential_constraints WHERE {1} "
-      "UNION ALL SELECT 'trigger', '', '' FROM information_schema.triggers WHERE {2} "
-      "UNION ALL SELECT 'rules', view_definition, '' FROM information_schema.views WHERE {3} "
-      "UNION ALL SELECT 'check', '', '' FROM information_schema.partitions WHERE {3} AND partition_name IS NOT NULL",
+
+      "UNION ALL SELECT 'referenced', '' FROM information_schema.referential_constraints WHERE {1} "
+      "UNION ALL SELECT 'trigger', '' FROM information_schema.triggers WHERE {2} "
+      "UNION ALL SELECT 'rules', view_definition FROM information_schema.views WHERE {3} "
+      "UNION ALL SELECT 'check', '' FROM information_schema.partitions WHERE {3} AND partition_name IS NOT NULL",
       where("constraint_schema", "table_name"), where("unique_constraint_schema", "referenced_table_name"),
       where("event_object_schema", "event_object_table"), where("table_schema", "table_name"));
-  for (const auto& row : database.ask(sql, 3)) {
+  for (const auto& row : database.ask(sql, 2)) {
     if (row[0] == "rules") table.rules = Dialect::decode_rules(row[1]);
-    if (row[0] == "references")
-      table.foreign_keys.push_back(
-          {.parent = database.dialect().quote(row[1]) + "." + database.dialect().quote(row[2])});
     table.is_referenced |= row[0] == "referenced";
     table.has_triggers |= row[0] == "trigger";
     table.has_row_checks |= row[0] == "check";
@@ -145,6 +162,7 @@ void read_mariadb_table(Database& database, const std::string& schema, const std
   read_constraints(database, table, where);
   read_columns(database, table, where("table_schema", "table_name"));
   read_indexes(database, table, where("table_schema", "table_name"));
+  read_foreign_keys(database, table, where("table_schema", "table_name"));
   if (table.is_view) refuse_view_of_untransactional(database, table, where("table_schema", "table_name"));
   if (!table.locate_by_key()) table.locate_by_value();
 }

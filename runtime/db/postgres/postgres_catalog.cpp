@@ -41,15 +41,20 @@ ORDER BY x.relname, indexrelid, k)";
 constexpr std::string_view constraints_query = R"(
 WITH family AS (SELECT {0}::oid AS id UNION SELECT inhrelid FROM pg_inherits WHERE inhparent = {0}
                 UNION SELECT relid FROM pg_partition_tree({0}))
-SELECT 'check', '', '' FROM pg_constraint WHERE conrelid IN (TABLE family) AND contype = 'c' AND conname <> 'mload_rules'
-UNION SELECT 'check', '', '' WHERE current_setting('server_encoding') <> 'UTF8'
-UNION SELECT 'referenced', '', '' FROM pg_constraint WHERE confrelid IN (TABLE family)
-UNION SELECT 'references', n.nspname::text, c.relname::text FROM pg_constraint k JOIN pg_class c ON c.oid = k.confrelid
-      JOIN pg_namespace n ON n.oid = c.relnamespace WHERE conrelid IN (TABLE family)
-UNION SELECT 'trigger', '', '' FROM pg_trigger WHERE tgrelid IN (TABLE family) AND NOT tgisinternal AND tgenabled <> 'D'
-UNION SELECT 'rule', '', '' FROM pg_rewrite WHERE ev_class = {0} AND rulename <> '_RETURN'
-UNION SELECT 'policy', '', '' FROM pg_class WHERE oid = {0} AND relrowsecurity
-UNION SELECT 'children', '', '' FROM pg_class WHERE oid = {0} AND (relhassubclass OR relkind = 'p'))";
+SELECT fact, '', '', '', '', '' FROM (
+  SELECT 'check' FROM pg_constraint WHERE conrelid IN (TABLE family) AND contype = 'c' AND conname <> 'mload_rules'
+  UNION SELECT 'check' WHERE current_setting('server_encoding') <> 'UTF8'
+  UNION SELECT 'referenced' FROM pg_constraint WHERE confrelid IN (TABLE family)
+  UNION SELECT 'trigger' FROM pg_trigger WHERE tgrelid IN (TABLE family) AND NOT tgisinternal AND tgenabled <> 'D'
+  UNION SELECT 'rule' FROM pg_rewrite WHERE ev_class = {0} AND rulename <> '_RETURN'
+  UNION SELECT 'policy' FROM pg_class WHERE oid = {0} AND relrowsecurity
+  UNION SELECT 'children' FROM pg_class WHERE oid = {0} AND (relhassubclass OR relkind = 'p')) facts (fact)
+UNION SELECT 'references', confrelid::text || pg_get_constraintdef(k.oid), own.attname::text, n.nspname::text,
+             c.relname::text, other.attname::text
+FROM pg_constraint k JOIN pg_class c ON c.oid = confrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+     JOIN pg_attribute own ON own.attrelid = conrelid AND own.attnum = ANY (conkey)
+     JOIN pg_attribute other ON other.attrelid = confrelid AND other.attnum = confkey[array_position(conkey, own.attnum)]
+WHERE conrelid IN (TABLE family))";
 
 Type numeric_type(const TypeName& name) {
   const int precision = name.number(0, 0);
@@ -101,6 +106,7 @@ void read_columns(Database& database, const std::string& relation, Table& table)
     if (!row[6].empty()) column.generated = Generated::computed;
     const bool inexact = column.type.kind == Kind::opaque || native_type == oid::float4;
     if (inexact || row[8] != "true") column.equality = Equality::unknown;
+    column.keeps_letters = row[2] == "uuid" || (row[2] == "citext" && row[8] == "true");
     table.has_row_checks |= inexact || row[7] == "true";
     table.columns.push_back(std::move(column));
   }
@@ -122,11 +128,11 @@ void read_postgres_table(Database& database, const std::string& relation, Table&
   read_columns(database, relation, table);
   read_indexes(database, relation, table);
   bool has_children = false;
-  for (const auto& row : database.ask(fmt::format(constraints_query, relation), 3)) {
+  for (const auto& row : database.ask(fmt::format(constraints_query, relation), 6)) {
     const std::string& fact = row[0];
     const Dialect& dialect = database.dialect();
     if (fact == "references")
-      table.foreign_keys.push_back({.parent = dialect.quote(row[1]) + "." + dialect.quote(row[2])});
+      table.add_reference(row[1], row[2], dialect.quote(row[3]) + "." + dialect.quote(row[4]), row[5]);
     has_children |= fact == "children";
     table.is_referenced |= fact == "referenced";
     table.has_triggers |= fact == "trigger" || fact == "rule";

@@ -75,6 +75,7 @@ std::vector<std::string> read_columns(Database& database, Table& table, const st
     // SQLite does not tell a column's collation, only that some column has one.
     if (column.type.kind == Kind::opaque || (column.type.is_text() && has_collations))
       column.equality = Equality::unknown;
+    column.keeps_letters = column.type.is_text() && column.type.kind != Kind::opaque && !TypeName(row[1]).has("int");
     if (row[4] != "0") primary_key.push_back(column.name);
     table.columns.push_back(std::move(column));
   }
@@ -110,15 +111,15 @@ void make_rowid_alias(Table& table, const std::string& name) {
   table.add_index("", {name}, true, true);
 }
 
+// A key that names no columns of its parent refers to the primary key.
 void read_foreign_keys(Database& database, Table& table, const std::string& literal) {
-  for (const auto& row :
-       database.ask(fmt::format("SELECT m.name, k.\"table\" FROM sqlite_master m, pragma_foreign_key_list(m.name) k "
-                                "WHERE m.type = 'table' "
-                                "AND m.sql LIKE '%references%' AND {} COLLATE NOCASE IN (m.name, k.\"table\")",
-                                literal),
-                    2)) {
+  constexpr std::string_view query = R"(
+SELECT m.name, k."table", k.id, k."from", coalesce(k."to", (SELECT name FROM pragma_table_info(k."table") WHERE pk = k.seq + 1))
+FROM sqlite_master m, pragma_foreign_key_list(m.name) k
+WHERE m.type = 'table' AND m.sql LIKE '%references%' AND {} COLLATE NOCASE IN (m.name, k."table"))";
+  for (const auto& row : database.ask(fmt::format(query, literal), 5)) {
     if (same_name(database.dialect().quote(row[0]), table.sql))
-      table.foreign_keys.push_back({.parent = database.dialect().quote(row[1])});
+      table.add_reference(row[2], row[3], database.dialect().quote(row[1]), row[4]);
     table.is_referenced |= same_name(database.dialect().quote(row[1]), table.sql);
   }
 }
