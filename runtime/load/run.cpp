@@ -98,10 +98,18 @@ Value take_value(const char*& in) {
 
 }  // namespace
 
+// Copying the bytes to a buffer and loading that would stall the processor.
 UInt128 key_prefix(std::string_view key) {
-  std::array<unsigned char, 16> bytes{};
-  std::copy_n(key.begin(), std::min(key.size(), bytes.size()), bytes.begin());
-  return UInt128{boost::endian::load_big_u64(bytes.data())} << 64U | boost::endian::load_big_u64(&bytes[8]);
+  const auto word_at = [key](std::size_t at) {
+    return boost::endian::load_big_u64(reinterpret_cast<const unsigned char*>(key.data() + at));
+  };
+  if (key.size() > 8) {
+    const std::size_t size = std::min<std::size_t>(key.size(), 16);
+    return UInt128{word_at(0)} << 64U | word_at(size - 8) << 8 * (16 - size);
+  }
+  UInt128 prefix = 0;
+  for (std::size_t i = 0; i < key.size(); ++i) prefix |= UInt128{static_cast<unsigned char>(key[i])} << 8 * (15 - i);
+  return prefix;
 }
 
 void unpack(std::string_view packed, std::vector<Value>& values) {
@@ -126,10 +134,13 @@ void RunBuilder::add(std::string_view key, std::span<const Value> values) {
   size_ += static_cast<std::size_t>(end - start);
 }
 
-bool RunBuilder::precedes(const Place& left, const Place& right) const {
-  if (left.high != right.high || left.low != right.low) {
-    return (UInt128{left.high} << 64U | left.low) < (UInt128{right.high} << 64U | right.low);
-  }
+inline bool RunBuilder::precedes(const Place& left, const Place& right) const {
+  const UInt128 left_prefix = UInt128{left.high} << 64U | left.low;
+  const UInt128 right_prefix = UInt128{right.high} << 64U | right.low;
+  return left_prefix != right_prefix ? left_prefix < right_prefix : precedes_by_whole_key(left, right);
+}
+
+[[gnu::noinline]] bool RunBuilder::precedes_by_whole_key(const Place& left, const Place& right) const {
   const int order = Entry::at(&buffer_[left.offset]).key.compare(Entry::at(&buffer_[right.offset]).key);
   return order != 0 ? order < 0 : left.offset < right.offset;
 }

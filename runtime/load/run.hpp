@@ -56,6 +56,7 @@ class RunBuilder {
   };
 
   bool precedes(const Place& left, const Place& right) const;
+  bool precedes_by_whole_key(const Place& left, const Place& right) const;
 
   std::vector<char> buffer_;
   std::size_t size_ = 0;

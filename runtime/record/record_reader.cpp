@@ -15,6 +15,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t first_read_size = 64 << 10;
+constexpr std::uint64_t cached_block_size = 1 << 20;
 constexpr std::size_t records_in_block = 32 << 10;
 
 std::size_t find_aligned(std::string_view bytes, std::string_view sought) {
@@ -155,7 +156,10 @@ bool RecordReader::next(Block& block) {
     // Short records make for short blocks, since each costs more memory later than its bytes.
     const std::uint64_t for_enough_records =
         records_ == 0 ? unframed_.size() + 1 : (bytes_read_ / records_ + 1) * records_in_block;
-    std::string_view rest = read_more(block.bytes, std::min<std::size_t>(block_size_, for_enough_records));
+    // Small blocks stay in the processor's cache, but too many of them are slow to merge.
+    const std::uint64_t for_few_blocks = std::max(cached_block_size, bytes_read_ / 256);
+    std::string_view rest =
+        read_more(block.bytes, std::min<std::size_t>({block_size_, for_enough_records, for_few_blocks}));
     while (const std::optional<Frame> found = frame(rest)) {
       add(block, rest.substr(found->before, found->size));
       rest.remove_prefix(found->before + found->size + found->after);

@@ -62,7 +62,7 @@ bool same_constant(const Value& left, const Value& right) {
 
 }  // namespace
 
-Value evaluate(const Expr& expr, Frame& frame) {
+Value evaluate_tree(const Expr& expr, Frame& frame) {
   switch (expr.form) {
     case Form::constant: return expr.constant;
     case Form::input: return frame.inputs[expr.slot];

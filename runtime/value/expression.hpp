@@ -61,8 +61,17 @@ struct Expr {
   Kernel kernel;
 };
 
+Value evaluate_tree(const Expr& expr, Frame& frame);
+
 // Faults pass through every operation, and come out as the result.
-Value evaluate(const Expr& expr, Frame& frame);
+inline Value evaluate(const Expr& expr, Frame& frame) {
+  // Nearly every value of a load is one conversion of a field that is there.
+  if (expr.form == Expr::Form::strict && expr.arguments.size() == 1 && expr.arguments[0]->form == Expr::Form::input) {
+    const Value& input = frame.inputs[expr.arguments[0]->slot];
+    if (input.is_present()) return expr.kernel(&input, frame);
+  }
+  return evaluate_tree(expr, frame);
+}
 
 ExprPtr make_constant(const Value& value, Type type);
 ExprPtr make_text(std::string_view text);

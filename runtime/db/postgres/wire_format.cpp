@@ -36,11 +36,14 @@ template <typename Unsigned>
 char* put_numeric(char* out, Unsigned digits, int scale, bool negative) {
   std::array<std::int16_t, 12> groups{};  // the lowest first
   std::size_t count = 0;
-  if (const int partial = scale % 4; partial != 0) {
-    const auto unit = static_cast<unsigned>(power_of_ten(partial));
+  // Division by a constant is only a multiplication.
+  const auto take_partial_group = [&](auto unit) {
     groups[count++] = static_cast<std::int16_t>(digits % unit * (10000 / unit));
     digits /= unit;
-  }
+  };
+  if (scale % 4 == 1) take_partial_group(10U);
+  if (scale % 4 == 2) take_partial_group(100U);
+  if (scale % 4 == 3) take_partial_group(1000U);
   for (; digits != 0; digits /= 10000) groups[count++] = static_cast<std::int16_t>(digits % 10000);
   out = put(out, static_cast<std::int32_t>(8 + 2 * count));
   out = put(out, static_cast<std::int16_t>(count));

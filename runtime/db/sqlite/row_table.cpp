@@ -83,4 +83,19 @@ std::string RowTable::show(sqlite3* connection, const Slots& shown_slots, Rows s
   return name;
 }
 
+void RowTable::show_by_rowid(sqlite3* connection) {
+  if (!by_rowid_)
+    sqlite3_create_function(connection, "mload_value", 2, SQLITE_UTF8 | SQLITE_DIRECTONLY, this, give_value, nullptr,
+                            nullptr);
+  auto& by_rowid = by_rowid_.emplace(rows.size());
+  for (const Row row : rows) by_rowid.emplace(row[slots->back().index].integer(), row);
+}
+
+void RowTable::give_value(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
+  auto& self = *static_cast<RowTable*>(sqlite3_user_data(context));
+  const Row row = self.by_rowid_.value().at(sqlite3_value_int64(arguments[0]));
+  const Slot& slot = (*self.slots)[static_cast<std::size_t>(sqlite3_value_int(arguments[1]))];
+  return_value(context, row[slot.index], slot.column->type, self.scratch);
+}
+
 }  // namespace mload

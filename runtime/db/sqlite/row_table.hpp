@@ -2,6 +2,9 @@
 
 #include <sqlite3.h>
 
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -16,12 +19,18 @@ class RowTable {
   // Returns the table's name. The slots and rows must outlive the statement that reads it.
   std::string show(sqlite3* connection, const Slots& slots, Rows rows);
 
+  // Makes the SQL function mload_value(rowid, n) give slot n of the row that has this rowid in its last slot.
+  void show_by_rowid(sqlite3* connection);
+
   const Slots* slots = nullptr;
   Rows rows;
   std::string scratch;
 
  private:
+  static void give_value(sqlite3_context* context, int count, sqlite3_value** arguments);
+
   std::set<std::size_t> widths_;
+  std::optional<boost::unordered_flat_map<std::int64_t, Row>> by_rowid_;
 };
 
 }  // namespace mload

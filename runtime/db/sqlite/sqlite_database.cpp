@@ -70,6 +70,8 @@ class SqliteDatabase final : public Database {
   }
 
   std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) override {
+    const bool by_rowid = match.equal.size() == 1 && !table.find(match.equal.front().column->name);
+    if (by_rowid && rows.size() > 1) return update_by_rowid(table, values, match.equal, rows);
     const std::string sql =
         fmt::format("UPDATE OR ABORT {} SET {} WHERE {}", table.sql, assignment_list(dialect(), values, question_mark),
                     match_condition(dialect(), match, "", question_mark));
@@ -136,6 +138,19 @@ class SqliteDatabase final : public Database {
     while (step(statement)) {
     }
     return static_cast<std::uint64_t>(sqlite3_changes64(connection_.get()));
+  }
+
+  // This is quicker than a statement for each row, and than UPDATE ... FROM, which first copies all the values.
+  std::uint64_t update_by_rowid(const Table& table, const Slots& values, const Slots& rowid, Rows rows) {
+    const Slots slots = joined(values, rowid);
+    const std::string source = rows_.show(connection_.get(), slots, rows);
+    rows_.show_by_rowid(connection_.get());
+    const std::string& name = rowid.front().column->name;
+    const auto value = [&name, next = 0](const Slot&) mutable {
+      return fmt::format("mload_value({}, {})", name, next++);
+    };
+    return finish(cached(fmt::format("UPDATE OR ABORT {} SET {} WHERE {} IN (SELECT c{} FROM {})", table.sql,
+                                     assignment_list(dialect(), values, value), name, values.size(), source)));
   }
 
   std::uint64_t run_each(const std::string& sql, const Slots& slots, Rows rows) {
