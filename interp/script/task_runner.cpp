@@ -79,6 +79,8 @@ class TaskRunner {
           fmt::format("{} cannot be loaded all or nothing: {}", target.table.name.shown, target.table.not_atomic));
     }
     for (Import& import : plan_.imports) import.name = listing_.masked(import.name);
+    resources_.lends_to_database = database_.dialect().product() == Product::sqlite && scatters_writes(plan_);
+    database_.dialect().lend_memory(resources_.database_memory());
     acquired_.emplace(plan_, resources_);
   }
 
@@ -299,6 +301,7 @@ void adopt_record(const Json& record, JobState& job) {
 bool run_task(const TaskDeclaration& task, const std::string& digest, JobState& job) {
   const bool goes_on = TaskRunner(task, digest, job, job.log.value()).run();
   job.session.database().set_patience({job.session.site.lock_wait});
+  job.session.database().dialect().lend_memory(0);
   return goes_on;
 }
 

@@ -131,7 +131,11 @@ struct Resources {
   std::size_t threads = 1;
   std::size_t batch_rows = 20000;
 
-  std::size_t spool_memory() const { return memory / 4 * 3; }
+  // For an embedded database whose writes land all over an index. It gains more from memory than the spool does.
+  bool lends_to_database = false;
+
+  std::size_t database_memory() const { return lends_to_database ? memory / 8 * 5 : 0; }
+  std::size_t spool_memory() const { return memory / 4 * 3 - database_memory(); }
   std::size_t block_size() const { return std::clamp<std::size_t>(memory / 32 / threads, 64, 4 << 20); }
   std::size_t batch_memory() const { return memory / 32; }
 };

@@ -191,6 +191,21 @@ bool may_apply_early(const LoadPlan& plan) {
          std::ranges::none_of(plan.statements, leaves_to_database);
 }
 
+bool scatters_writes(const LoadPlan& plan) {
+  return std::ranges::any_of(plan_streams(plan), [&plan](const Stream& stream) {
+    return std::ranges::any_of(stream.targets, [&](std::size_t target) {
+      const Table& table = plan.targets[target].table;
+      const auto is_unsorted = [&stream](const Columns& index) {
+        return stream.key.empty() || index.front() != stream.key.front();
+      };
+      // Unless the key is SQLite's rowid, the rows of neighbouring keys may lie anywhere.
+      const bool rows_lie_apart =
+          !stream.inserts_only && !stream.key.empty() && table.columns[stream.key.front()].type.is_text();
+      return rows_lie_apart || std::ranges::any_of(table.indexes, is_unsorted);
+    });
+  });
+}
+
 std::vector<Stream> plan_streams(const LoadPlan& plan) {
   std::vector<Stream> streams;
   Stream linked;

@@ -30,6 +30,9 @@ std::vector<Stream> plan_streams(const LoadPlan& plan);
 // Whether the first changes may be applied before the rest are read, and perhaps be undone.
 bool may_apply_early(const LoadPlan& plan);
 
+// Whether some index gets its new entries in no order.
+bool scatters_writes(const LoadPlan& plan);
+
 // The columns by which a target's rows may be fetched before earlier changes are made, if there are any.
 Columns read_ahead_key(const LoadPlan& plan, std::size_t target);
 

@@ -8,10 +8,12 @@
 #include <unordered_map>
 
 #include <chrono>
+#include <numeric>
 #include "runtime/db/odbc/mariadb_dialect.hpp"
 #include "runtime/db/odbc/standard_dialect.hpp"
 #include "runtime/db/odbc/statement.hpp"
 #include "runtime/db/postgres/postgres_dialect.hpp"
+#include "runtime/db/postgres/row_statements.hpp"
 #include "runtime/db/row_sql.hpp"
 #include "runtime/db/sqlite/sqlite_dialect.hpp"
 #include "runtime/value/text.hpp"
@@ -19,9 +21,10 @@
 namespace mload {
 namespace {
 
-// A statement of many rows beats a parameter array, which these drivers run row by row. Its parameters stay under
+// A statement of many rows beats a parameter array, which drivers mostly run row by row. Its parameters stay under
 // the lowest limit among them, and its text well under MariaDB's packet size.
 constexpr std::size_t most_rows = 128;
+constexpr std::size_t most_cases = 32;  // each row is tested against them in turn
 constexpr std::size_t most_parameters = 2000;
 constexpr std::size_t most_text = 1 << 20;
 
@@ -60,6 +63,8 @@ std::size_t rows_for_statement(const Slots& slots, Rows rows, std::size_t limit)
   return std::bit_floor(count);
 }
 
+bool are_several(const Slots& slots, Rows rows) { return rows.size() > 1 && !slots.empty(); }
+
 std::string repeated(const std::string& part, std::string_view separator, std::size_t count) {
   std::string text = part;
   for (std::size_t i = 1; i < count; ++i) text.append(separator).append(part);
@@ -74,6 +79,7 @@ class OdbcDatabase final : public Database {
         odbc::has_attribute(attributes, "mloaddialect\\s*=\\s*standard") ? "" : connection_->info(SQL_DBMS_NAME);
     if (product == "PostgreSQL") {
       set_dialect(make_postgres_dialect(*this, false));
+      postgres_.emplace(dialect(), RowStatements::Marks::question);
     } else if (product == "SQLite") {
       set_dialect(make_sqlite_dialect(*this, false));
     } else if (product == "MariaDB" || connection_->info(SQL_DBMS_VER).find("MariaDB") != std::string::npos) {
@@ -115,28 +121,38 @@ class OdbcDatabase final : public Database {
 
   void fetch(const Table& table, std::span<const Column* const> wanted, const Match& match, Rows keys,
              const RowSink& sink) override {
-    const std::string select = fmt::format("SELECT {} FROM {} WHERE ", select_list(dialect(), wanted, ""), table.sql);
     const std::vector<Type> types = types_of(wanted);
+    if (postgres_ && are_several(match.equal, keys)) {
+      run_with_arrays(postgres_->fetch(table, wanted, match, keys))->read(types, sink);
+      return;
+    }
+    const std::string select = fmt::format("SELECT {} FROM {} WHERE ", select_list(dialect(), wanted, ""), table.sql);
     if (match.equal.empty()) return query(select + any_of(match, 1) + std::string(dialect().for_update()), types, sink);
     for (bool more = true; more && !keys.empty();) {
       const std::size_t count =
           rows_for_statement(match.equal, keys, match.equal.size() == 1 ? most_parameters : most_rows);
       odbc::Statement& statement = prepared(select + any_of(match, count) + std::string(dialect().for_update()));
-      patiently([&] { statement.execute(match.equal, keys.first(count)); });
+      patiently([&] { statement.execute({match.equal}, keys.first(count)); });
       more = statement.read(types, sink);
       keys = keys.subspan(count);
     }
   }
 
   std::uint64_t insert(const Table& table, const Slots& values, Rows rows) override {
+    if (postgres_ && are_several(values, rows))
+      return run_with_arrays(postgres_->insert(table, values, rows))->rows_changed();
     const std::string start =
         fmt::format("INSERT{} INTO {} ({}) VALUES ", on_conflict(), table.sql, name_list(dialect(), values));
     const std::string row = fmt::format("({})", value_list(values, question_mark));
     const std::size_t limit = dialect().product() == Product::standard ? 1 : most_rows;
-    return run_in_parts(values, rows, limit, [&](std::size_t count) { return start + repeated(row, ", ", count); });
+    return run_in_parts({values}, rows, limit, [&](std::size_t count) { return start + repeated(row, ", ", count); });
   }
 
   std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) override {
+    if (postgres_ && are_several(values, rows))
+      return run_with_arrays(postgres_->update(table, values, match, rows))->rows_changed();
+    if (dialect().product() == Product::mariadb && !table.located_by_value && rows.size() > 1)
+      return update_by_cases(table, values, match, rows);
     const std::string sql = fmt::format("UPDATE{} {} SET {} WHERE {}", on_conflict(), table.sql,
                                         assignment_list(dialect(), values, question_mark),
                                         match_condition(dialect(), match, "", question_mark));
@@ -144,9 +160,12 @@ class OdbcDatabase final : public Database {
   }
 
   std::uint64_t erase(const Table& table, const Match& match, Rows rows) override {
+    if (postgres_ && are_several(match.equal, rows))
+      return run_with_arrays(postgres_->erase(table, match, rows))->rows_changed();
     const std::string start = fmt::format("DELETE FROM {} WHERE ", table.sql);
     if (table.located_by_value) return run_each(table, start + any_of(match, 1), match.equal, match, rows);
-    return run_in_parts(match.equal, rows, most_rows, [&](std::size_t count) { return start + any_of(match, count); });
+    return run_in_parts({match.equal}, rows, most_rows,
+                        [&](std::size_t count) { return start + any_of(match, count); });
   }
 
  private:
@@ -182,14 +201,42 @@ class OdbcDatabase final : public Database {
     return *statements_.emplace(sql, std::move(statement)).first->second;
   }
 
-  std::uint64_t run_in_parts(const Slots& slots, Rows rows, std::size_t limit,
+  std::unique_ptr<odbc::Statement> run_with_arrays(const RowStatements::Statement& request) {
+    static const Column array{.type = Type::varchar()};
+    Slots slots;
+    std::vector<Value> values;
+    for (const auto& text : request.parameters) {
+      slots.push_back({&array, values.size()});
+      values.push_back(Value::text(text.value()));
+    }
+    auto statement = std::make_unique<odbc::Statement>(*connection_, dialect());
+    statement->prepare(request.sql);
+    statement->execute({slots}, std::array<Row, 1>{values.data()});
+    return statement;
+  }
+
+  // Unlike a join with a list of rows, CASE compares and converts each parameter just as an UPDATE of one row would.
+  std::uint64_t update_by_cases(const Table& table, const Slots& values, const Match& match, Rows rows) {
+    std::vector<Slots> passes;
+    for (const Slot& slot : values) passes.push_back(joined(match.equal, {slot}));
+    passes.push_back(match.equal);
+    const std::string branch = fmt::format("WHEN {} THEN ?", match_condition(dialect(), match, "", question_mark));
+    return run_in_parts(passes, rows, most_cases, [&](std::size_t count) {
+      const auto cases = [&](const Slot&) { return fmt::format("CASE {} END", repeated(branch, " ", count)); };
+      return fmt::format("UPDATE {} SET {} WHERE {}", table.sql, assignment_list(dialect(), values, cases),
+                         any_of(match, count));
+    });
+  }
+
+  std::uint64_t run_in_parts(const std::vector<Slots>& passes, Rows rows, std::size_t limit,
                              const std::function<std::string(std::size_t)>& sql_for) {
+    const Slots slots = std::accumulate(passes.begin(), passes.end(), Slots(), joined);
     std::uint64_t changed = 0;
     odbc::Statement* statement = nullptr;
     for (std::size_t prepared_for = 0; !rows.empty();) {
       const std::size_t count = slots.empty() ? 1 : rows_for_statement(slots, rows, limit);
       if (count != std::exchange(prepared_for, count)) statement = &prepared(sql_for(count));
-      patiently([&] { statement->execute(slots, rows.first(count)); });
+      patiently([&] { statement->execute(passes, rows.first(count)); });
       changed += statement->rows_changed();
       rows = rows.subspan(count);
     }
@@ -199,7 +246,7 @@ class OdbcDatabase final : public Database {
   std::uint64_t run_each(const Table& table, std::string sql, const Slots& slots, const Match& match, Rows rows) {
     if (table.located_by_value) sql += dialect().one_row_only();
     const bool hits_all_copies = table.located_by_value && dialect().one_row_only().empty();
-    return run_in_parts(slots, hits_all_copies ? distinct_rows(match, rows) : rows, 1,
+    return run_in_parts({slots}, hits_all_copies ? distinct_rows(match, rows) : rows, 1,
                         [&sql](std::size_t) { return sql; });
   }
 
@@ -221,6 +268,7 @@ class OdbcDatabase final : public Database {
   odbc::Environment environment_;
   std::unique_ptr<odbc::Connection> connection_;
   std::unordered_map<std::string, std::unique_ptr<odbc::Statement>> statements_;
+  std::optional<RowStatements> postgres_;  // which takes a whole batch as a few arrays
 };
 
 }  // namespace

@@ -25,14 +25,18 @@ void Statement::prepare(const std::string& sql) { send(sql, SQLPrepare, SQLPrepa
 
 void Statement::execute(const std::string& sql) { send(sql, SQLExecDirect, SQLExecDirectW); }
 
-void Statement::execute(const Slots& slots, Rows rows) {
+void Statement::execute(const std::vector<Slots>& passes, Rows rows) {
   SQLFreeStmt(get(), SQL_CLOSE);
   arena_.reset();
-  lengths_.resize(slots.size() * rows.size() + 1);
-  numbers_.resize(lengths_.size());
+  std::size_t count = 0;
+  for (const Slots& slots : passes) count += slots.size() * rows.size();
+  lengths_.resize(count + 1);
+  numbers_.resize(count + 1);
   SQLUSMALLINT number = 0;
-  for (const Row row : rows) {
-    for (const Slot& slot : slots) bind(++number, row[slot.index], slot.column->type);
+  for (const Slots& slots : passes) {
+    for (const Row row : rows) {
+      for (const Slot& slot : slots) bind(++number, row[slot.index], slot.column->type);
+    }
   }
   check(SQLExecute(get()));
 }

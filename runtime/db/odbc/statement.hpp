@@ -16,8 +16,8 @@ class Statement : public Handle {
   Statement(const Connection& connection, const Dialect& dialect);
 
   void prepare(const std::string& sql);
-  // Binds the slots of each row in turn, and executes what was prepared.
-  void execute(const Slots& slots, Rows rows);
+  // Binds, for each pass, its slots of each row in turn, and executes what was prepared.
+  void execute(const std::vector<Slots>& passes, Rows rows);
   void execute(const std::string& sql);
 
   std::uint64_t rows_changed() const;

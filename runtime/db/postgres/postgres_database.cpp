@@ -1,7 +1,6 @@
 #include "runtime/db/postgres/postgres_database.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <array>
 #include <cstdlib>
@@ -10,6 +9,7 @@
 
 #include "runtime/db/postgres/libpq.hpp"
 #include "runtime/db/postgres/postgres_dialect.hpp"
+#include "runtime/db/postgres/row_statements.hpp"
 #include "runtime/db/postgres/wire_format.hpp"
 #include "runtime/db/row_sql.hpp"
 #include "runtime/value/canonical.hpp"
@@ -21,46 +21,6 @@ namespace {
 using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
 
 constexpr std::size_t copy_piece_size = 32 << 10;
-
-// How the rows of one statement are passed: one row as plain parameters, or several as one array for each slot.
-class Parameters {
- public:
-  Parameters(const Slots& slots, Rows rows) : single_(rows.size() == 1 || slots.empty()) {
-    std::vector<std::string> arrays;
-    std::vector<std::string> names;
-    texts_.reserve(slots.size());
-    for (const Slot& slot : slots) {
-      std::string& text = texts_.emplace_back(single_ ? "" : array_parameter(slot, rows));
-      const Value& first = rows.front()[slot.index];
-      if (single_ && first.is_present()) append_parameter(text, first, slot.column->type);
-      pointers_.push_back(single_ && !first.is_present() ? nullptr : text.c_str());
-      arrays.push_back(fmt::format("${}::{}[]", texts_.size(), is_opaque(slot) ? "text" : slot.column->declared));
-      names.push_back(fmt::format("c{}", texts_.size()));
-    }
-    source_ = fmt::format("unnest({}) v ({})", fmt::join(arrays, ", "), fmt::join(names, ", "));
-  }
-
-  bool single() const { return single_; }
-  const std::string& source() const { return source_; }
-  const std::vector<const char*>& pointers() const { return pointers_; }
-
-  // Spells the slots' values in turn, from the one after `skipped`.
-  ValueSql values(std::size_t skipped = 0) const {
-    return [single = single_, next = skipped](const Slot& slot) mutable {
-      if (single) return fmt::format("${}", ++next);
-      return fmt::format("v.c{}{}", ++next, is_opaque(slot) ? "::" + slot.column->declared : "");
-    };
-  }
-
- private:
-  // Such a type may itself be an array, so it travels as text and is cast afterwards.
-  static bool is_opaque(const Slot& slot) { return slot.column->type.kind == Kind::opaque; }
-
-  bool single_;
-  std::vector<std::string> texts_;
-  std::vector<const char*> pointers_;
-  std::string source_;
-};
 
 class PostgresDatabase final : public Database, private Libpq {
  public:
@@ -115,45 +75,30 @@ class PostgresDatabase final : public Database, private Libpq {
 
   void fetch(const Table& table, std::span<const Column* const> wanted, const Match& match, Rows keys,
              const RowSink& sink) override {
-    const Parameters parameters(match.equal, keys);
-    const std::string condition = parameters.single() ? match_condition(dialect(), match, "t.", parameters.values())
-                                                      : bulk_condition(match, parameters);
-    send(fmt::format("SELECT {} FROM {} t WHERE {}", select_list(dialect(), wanted, "t."), table.sql, condition),
-         parameters);
+    send(statements().fetch(table, wanted, match, keys));
     read(types_of(wanted), sink);
   }
 
   std::uint64_t insert(const Table& table, const Slots& values, Rows rows) override {
     const std::string target = fmt::format("{} ({})", table.sql, name_list(dialect(), values));
     if (table.takes_bulk_copy && (rows.size() > 1 || target == copy_target_)) return copy(target, values, rows);
-    const Parameters parameters(values, rows);
-    const std::string list = value_list(values, parameters.values());
-    send(parameters.single() ? fmt::format("INSERT INTO {} VALUES ({})", target, list)
-                             : fmt::format("INSERT INTO {} SELECT {} FROM {}", target, list, parameters.source()),
-         parameters);
+    send(statements().insert(table, values, rows));
     return finish();
   }
 
   std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) override {
-    const Parameters parameters(joined(values, match.equal), rows);
-    send(
-        fmt::format("UPDATE {} t SET {}{} WHERE {}", table.sql, assignment_list(dialect(), values, parameters.values()),
-                    parameters.single() ? "" : " FROM " + parameters.source(),
-                    match_condition(dialect(), match, "t.", parameters.values(values.size()))),
-        parameters);
+    send(statements().update(table, values, match, rows));
     return finish();
   }
 
   std::uint64_t erase(const Table& table, const Match& match, Rows rows) override {
-    const Parameters parameters(match.equal, rows);
-    const std::string condition = parameters.single() ? match_condition(dialect(), match, "t.", parameters.values())
-                                                      : bulk_condition(match, parameters);
-    send(fmt::format("DELETE FROM {} t WHERE {}", table.sql, condition), parameters);
+    send(statements().erase(table, match, rows));
     return finish();
   }
 
  private:
   PGconn* connection() const { return connection_.get(); }
+  RowStatements statements() const { return {dialect(), RowStatements::Marks::numbered}; }
 
   bool names_a_user(const std::string& url) const {
     const std::unique_ptr<PQconninfoOption, decltype(&::PQconninfoFree)> options(PQconninfoParse(url.c_str(), nullptr),
@@ -173,23 +118,16 @@ class PostgresDatabase final : public Database, private Libpq {
     if (status != 1) throw DatabaseError(Fault::database_failure, connection_message());
   }
 
-  // = ANY walks the index once, where a join would start again for each key.
-  std::string bulk_condition(const Match& match, const Parameters& parameters) const {
-    const Column& first = *match.equal.front().column;
-    if (match.equal.size() == 1 && match.null.empty() && first.equality == Equality::plain) {
-      return fmt::format("t.{} = ANY ($1::{}[])", dialect().quote(first.name), first.declared);
-    }
-    return membership_condition(dialect(), match, parameters.source(), parameters.values());
-  }
-
   // Statements of one row come by the million, so they are prepared. Batches are planned for their own size.
-  void send(const std::string& sql, const Parameters& parameters) {
+  void send(const RowStatements::Statement& statement) {
     end_copy();
-    const auto count = static_cast<int>(parameters.pointers().size());
-    if (!parameters.single()) {
-      return check_sent(PQsendQueryParams(connection(), sql.c_str(), count, nullptr, parameters.pointers().data(),
-                                          nullptr, nullptr, 0));
-    }
+    const std::string& sql = statement.sql;
+    std::vector<const char*> texts;
+    for (const auto& text : statement.parameters) texts.push_back(text ? text->c_str() : nullptr);
+    const auto count = static_cast<int>(texts.size());
+    if (statement.takes_arrays)
+      return check_sent(
+          PQsendQueryParams(connection(), sql.c_str(), count, nullptr, texts.data(), nullptr, nullptr, 0));
     auto found = prepared_.find(sql);
     if (found == prepared_.end()) {
       const std::string name = fmt::format("mload_{}", ++statements_prepared_);
@@ -197,8 +135,7 @@ class PostgresDatabase final : public Database, private Libpq {
       finish();
       found = prepared_.emplace(sql, name).first;
     }
-    check_sent(PQsendQueryPrepared(connection(), found->second.c_str(), count, parameters.pointers().data(), nullptr,
-                                   nullptr, 0));
+    check_sent(PQsendQueryPrepared(connection(), found->second.c_str(), count, texts.data(), nullptr, nullptr, 0));
   }
 
   // Passes each result to `take`. The first error is thrown only after the last result, to leave the connection free.

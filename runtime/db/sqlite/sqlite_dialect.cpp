@@ -37,7 +37,12 @@ class SqliteDialect final : public Dialect {
     }
     database_.execute("PRAGMA foreign_keys = ON");
     database_.execute("PRAGMA legacy_alter_table = ON");  // views keep to the name, not to the table
-    database_.execute("PRAGMA cache_size = -16384");
+    lend_memory(0);
+  }
+
+  void lend_memory(std::size_t bytes) override {
+    constexpr std::size_t usual_kibibytes = 16384;
+    database_.execute(fmt::format("PRAGMA cache_size = -{}", usual_kibibytes + bytes / 1024));
   }
 
   Fault classify(std::string_view /*sql_state*/, int native_code, std::string_view message) const override {

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/db/dialect.hpp"
+
+namespace mload {
+
+// PostgreSQL's statements for Database's fetch, insert, update and erase. One row is passed as plain parameters, and
+// several as one array for each slot.
+class RowStatements {
+ public:
+  enum class Marks : std::uint8_t { numbered, question };
+
+  struct Statement {
+    std::string sql;
+    std::vector<std::optional<std::string>> parameters;
+    bool takes_arrays;
+  };
+
+  RowStatements(const Dialect& dialect, Marks marks) : dialect_(dialect), marks_(marks) {}
+
+  Statement fetch(const Table& table, std::span<const Column* const> wanted, const Match& match, Rows keys) const;
+  Statement insert(const Table& table, const Slots& values, Rows rows) const;
+  Statement update(const Table& table, const Slots& values, const Match& match, Rows rows) const;
+  Statement erase(const Table& table, const Match& match, Rows rows) const;
+
+ private:
+  Statement with_condition(const std::string& start, const Match& match, Rows rows) const;
+
+  const Dialect& dialect_;
+  Marks marks_;
+};
+
+}  // namespace mload
