@@ -46,6 +46,7 @@ struct Column {
   bool keeps_letters = false;  // its equality is unknown, but equal ASCII has the same letters and digits, in any case
 
   std::string declared;    // the database's name for its type
+  std::string cast_type;   // the same without its length, to which a cast would cut a value silently
   std::string key_column;  // a hidden column that holds its folded value
   unsigned native_type = 0;
 

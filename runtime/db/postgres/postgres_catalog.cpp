@@ -24,7 +24,7 @@ WITH RECURSIVE c AS (
   FROM c JOIN pg_type t ON t.oid = c.type AND t.typtype = 'd')
 SELECT attname::text, type::text, format_type(type, mod), required::text, defaulted::text, attidentity::text,
        attgenerated::text, domain::text,
-       coalesce((SELECT collisdeterministic FROM pg_collation WHERE oid = attcollation), true)::text
+       coalesce((SELECT collisdeterministic FROM pg_collation WHERE oid = attcollation), true)::text, format_type(type, -1)
 FROM c JOIN pg_type t ON t.oid = c.type AND t.typtype <> 'd' ORDER BY attnum)";
 
 // One row for each key column. A partition's own unique indexes count too, but not as keys of the whole.
@@ -94,13 +94,14 @@ Type read_type(unsigned type, const TypeName& name) {
 }
 
 void read_columns(Database& database, const std::string& relation, Table& table) {
-  for (const auto& row : database.ask(fmt::format(columns_query, relation), 9)) {
+  for (const auto& row : database.ask(fmt::format(columns_query, relation), 10)) {
     const auto native_type = static_cast<unsigned>(std::stoul(row[1]));
     Column column{.name = row[0],
                   .type = read_type(native_type, TypeName(row[2])),
                   .nullable = row[3] != "true",
                   .has_database_default = row[4] == "true" || table.is_view,
                   .declared = row[2],
+                  .cast_type = row[9],
                   .native_type = native_type};
     if (!row[5].empty()) column.generated = row[5] == "a" ? Generated::always : Generated::by_default;
     if (!row[6].empty()) column.generated = Generated::computed;
@@ -144,7 +145,7 @@ void read_postgres_table(Database& database, const std::string& relation, Table&
   if (table.is_view) return table.locate_by_value();
   if (rows_may_move && table.locate_by_key()) return;
   const auto address = [](const char* name, const char* type) {
-    return Column{.name = name, .type = Type::varchar(), .declared = type};
+    return Column{.name = name, .type = Type::varchar(), .cast_type = type};
   };
   table.locator = {address("ctid", "tid")};
   if (has_children) table.locator.push_back(address("tableoid", "oid"));

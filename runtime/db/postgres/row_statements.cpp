@@ -31,7 +31,7 @@ class Parameters {
     std::vector<std::string> names;
     for (const Slot& slot : slots_) {
       arrays.push_back(
-          fmt::format("{}::{}[]", mark(arrays.size() + 1), is_opaque(slot) ? "text" : slot.column->declared));
+          fmt::format("{}::{}[]", mark(arrays.size() + 1), is_opaque(slot) ? "text" : slot.column->cast_type));
       names.push_back(fmt::format("c{}", arrays.size()));
     }
     return fmt::format("unnest({}) v ({})", fmt::join(arrays, ", "), fmt::join(names, ", "));
@@ -41,7 +41,7 @@ class Parameters {
   ValueSql values(std::size_t skipped = 0) const {
     return [this, next = skipped](const Slot& slot) mutable {
       if (!are_arrays()) return mark(++next);
-      return fmt::format("v.c{}{}", ++next, is_opaque(slot) ? "::" + slot.column->declared : "");
+      return fmt::format("v.c{}{}", ++next, is_opaque(slot) ? "::" + slot.column->cast_type : "");
     };
   }
 
@@ -103,7 +103,7 @@ RowStatements::Statement RowStatements::with_condition(const std::string& start,
   const Column& first = *match.equal.front().column;
   if (match.equal.size() == 1 && match.null.empty() && first.equality == Equality::plain) {
     return parameters.given_to(
-        fmt::format("{}t.{} = ANY ({}::{}[])", start, dialect_.quote(first.name), parameters.mark(1), first.declared));
+        fmt::format("{}t.{} = ANY ({}::{}[])", start, dialect_.quote(first.name), parameters.mark(1), first.cast_type));
   }
   return parameters.given_to(start + membership_condition(dialect_, match, parameters.source(), parameters.values()));
 }
