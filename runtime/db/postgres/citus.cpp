@@ -50,12 +50,12 @@ void Citus::describe(const std::string& relation, Table& table) {
   table.distribution_column = table.find(rows[0][0]);
   if (table.distribution_column) table.columns[*table.distribution_column].nullable = false;
 
-  // A row's address means something only in its own shard, and only if that has one copy.
   if (table.locator.front().name != "ctid") return;
-  if (table.distribution_column && table.locator.size() == 1 && rows[0][1] == "true")
-    return table.locator.push_back(table.columns[*table.distribution_column]);
-  table.locator.clear();
-  if (!table.locate_by_key()) table.locate_by_value();
+  const std::vector<Column> address = std::exchange(table.locator, {});
+  if (table.locate_by_key()) return;
+  // A row's address means something only in its own shard, and only if that has one copy.
+  if (!table.distribution_column || address.size() > 1 || rows[0][1] != "true") return table.locate_by_value();
+  table.locator = {address.front(), table.columns[*table.distribution_column]};
 }
 
 void Citus::distribute(const Table& table) const {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "runtime/db/postgres/wire_format.hpp"
@@ -70,7 +71,7 @@ class Parameters {
 RowStatements::Statement RowStatements::fetch(const Table& table, std::span<const Column* const> wanted,
                                               const Match& match, Rows keys) const {
   return with_condition(fmt::format("SELECT {} FROM {} t WHERE ", select_list(dialect_, wanted, "t."), table.sql),
-                        match, keys);
+                        table, match, keys);
 }
 
 RowStatements::Statement RowStatements::insert(const Table& table, const Slots& values, Rows rows) const {
@@ -85,25 +86,41 @@ RowStatements::Statement RowStatements::insert(const Table& table, const Slots& 
 RowStatements::Statement RowStatements::update(const Table& table, const Slots& values, const Match& match,
                                                Rows rows) const {
   const Parameters parameters(joined(values, match.equal), rows, marks_);
-  return parameters.given_to(fmt::format("UPDATE {} t SET {}{} WHERE {}", table.sql,
-                                         assignment_list(dialect_, values, parameters.values()),
-                                         parameters.are_arrays() ? " FROM " + parameters.source() : "",
-                                         match_condition(dialect_, match, "t.", parameters.values(values.size()))));
+  return parameters.given_to(fmt::format(
+      "UPDATE {} t SET {}{} WHERE {}{}", table.sql, assignment_list(dialect_, values, parameters.values()),
+      parameters.are_arrays() ? " FROM " + parameters.source() : "",
+      match_condition(dialect_, match, "t.", parameters.values(values.size())), range_for_shards(table, match, rows)));
 }
 
 RowStatements::Statement RowStatements::erase(const Table& table, const Match& match, Rows rows) const {
-  return with_condition(fmt::format("DELETE FROM {} t WHERE ", table.sql), match, rows);
+  return with_condition(fmt::format("DELETE FROM {} t WHERE ", table.sql), table, match, rows);
 }
 
-RowStatements::Statement RowStatements::with_condition(const std::string& start, const Match& match, Rows rows) const {
+// Every shard gets all the keys. Where they lie close together, it need only go through its own rows of their range.
+std::string RowStatements::range_for_shards(const Table& table, const Match& match, Rows rows) const {
+  constexpr int most_numbers_per_key = 32;
+  if (!table.distribution_column || rows.size() == 1 || match.equal.empty()) return "";
+  const Slot& slot = match.equal.front();
+  if (!slot.column->type.is_integer()) return "";
+  const auto key_of = [&slot](Row row) { return row[slot.index].integer(); };
+  const auto [lowest, highest] = std::ranges::minmax(rows, {}, key_of);
+  if (Int128{key_of(highest)} - key_of(lowest) > Int128{most_numbers_per_key} * std::ssize(rows)) return "";
+  return fmt::format(" AND t.{} BETWEEN {} AND {}", dialect_.quote(slot.column->name), key_of(lowest), key_of(highest));
+}
+
+RowStatements::Statement RowStatements::with_condition(const std::string& start, const Table& table, const Match& match,
+                                                       Rows rows) const {
   const Parameters parameters(match.equal, rows, marks_);
   if (!parameters.are_arrays())
     return parameters.given_to(start + match_condition(dialect_, match, "t.", parameters.values()));
   // = ANY walks the index once, where a join would start again for each key.
   const Column& first = *match.equal.front().column;
   if (match.equal.size() == 1 && match.null.empty() && first.equality == Equality::plain) {
-    return parameters.given_to(
-        fmt::format("{}t.{} = ANY ({}::{}[])", start, dialect_.quote(first.name), parameters.mark(1), first.cast_type));
+    const std::string is_listed =
+        fmt::format("t.{} = ANY ({}::{}[])", dialect_.quote(first.name), parameters.mark(1), first.cast_type);
+    // IS TRUE hides the list from the index and from Citus, which would work out a shard for each key.
+    const std::string range = range_for_shards(table, match, rows);
+    return parameters.given_to(start + (range.empty() ? is_listed : fmt::format("({}) IS TRUE{}", is_listed, range)));
   }
   return parameters.given_to(start + membership_condition(dialect_, match, parameters.source(), parameters.values()));
 }

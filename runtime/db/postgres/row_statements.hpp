@@ -30,7 +30,8 @@ class RowStatements {
   Statement erase(const Table& table, const Match& match, Rows rows) const;
 
  private:
-  Statement with_condition(const std::string& start, const Match& match, Rows rows) const;
+  std::string range_for_shards(const Table& table, const Match& match, Rows rows) const;
+  Statement with_condition(const std::string& start, const Table& table, const Match& match, Rows rows) const;
 
   const Dialect& dialect_;
   Marks marks_;
