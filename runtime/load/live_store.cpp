@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "runtime/db/dialect.hpp"
+#include "runtime/load/effects.hpp"
 #include "runtime/load/key_spellings.hpp"
-#include "runtime/load/strategy.hpp"
 #include "runtime/value/key.hpp"
 #include "runtime/value/text.hpp"
 
@@ -34,20 +34,20 @@ LiveStore::LiveStore(Database& database, const LoadPlan& plan, Ledger& ledger, c
       plan_(plan),
       ledger_(ledger),
       resources_(resources),
-      order_(plan, database.dialect().product() == Product::sqlite) {
+      order_(plan, database.dialect().product()) {
   for (const Target& target : plan.targets) writers_.emplace_back(database, target.table);
 }
 
-const LiveStore::Habits& LiveStore::habits_of(const Statement& statement) {
-  const auto [found, is_new] = habits_.try_emplace(&statement);
-  Habits& habits = found->second;
-  if (!is_new) return habits;
+const LiveStore::Usage& LiveStore::usage_of(const Statement& statement) {
+  const auto [found, is_new] = usages_.try_emplace(&statement);
+  Usage& usage = found->second;
+  if (!is_new) return usage;
   const Table& table = plan_.targets[statement.target].table;
-  for (const Lookup& lookup : statement.lookups) habits.looked_up.push_back(lookup.column);
-  for (const Assignment& assignment : statement.assignments) habits.assigned.push_back(assignment.column);
+  usage.looked_up = statement.looked_up();
+  for (const Assignment& assignment : statement.assignments) usage.assigned.push_back(assignment.column);
   const bool never_refused = statement.verb == Verb::erase && !table.is_referenced && !table.has_triggers;
-  habits.fetched = never_refused ? needed_columns(statement, table) : all_columns(table);
-  return habits;
+  usage.fetched = never_refused ? needed_columns(statement, table) : all_columns(table);
+  return usage;
 }
 
 void LiveStore::visit(const Change& change, const std::function<void(Row)>& visitor) {
@@ -62,15 +62,15 @@ void LiveStore::visit(const Change& change, const std::function<void(Row)>& visi
   flush();
   const Statement& statement = *change.statement;
   const Table& table = plan_.targets[statement.target].table;
-  const Habits& habits = habits_of(statement);
+  const Usage& usage = usage_of(statement);
   std::vector<Value> values;
   for (const Lookup& lookup : statement.lookups) values.push_back(change.parameters[lookup.parameter]);
 
   // The rows may be the whole table, and the connection is needed again while they are visited.
   Sorter found(resources_.batch_memory());
-  const bool in_order = habits.fetched.size() == table.columns.size();
+  const bool in_order = usage.fetched.size() == table.columns.size();
   const auto fetch = [&] {
-    writers_[statement.target].fetch(habits.looked_up, std::array<Row, 1>{values.data()}, habits.fetched, true,
+    writers_[statement.target].fetch(usage.looked_up, std::array<Row, 1>{values.data()}, usage.fetched, true,
                                      [&](std::span<const Value> row) {
                                        found.add(in_order ? whole_row_key(table, row.data()) : "", row);
                                        return true;
@@ -187,7 +187,7 @@ void LiveStore::send(std::size_t first, std::size_t count) {
     const std::uint64_t taken_before = writer.taken_by_triggers();
     switch (statement.verb) {
       case Verb::insert: writer.insert(rows); break;
-      case Verb::update: writer.update(habits_of(statement).assigned, rows); break;
+      case Verb::update: writer.update(usage_of(statement).assigned, rows); break;
       case Verb::erase: writer.erase(rows); break;
     }
     taken_by_trigger_[leader] = writer.taken_by_triggers() > taken_before;

@@ -26,13 +26,14 @@ class LiveStore final : public Store {
   void flush();
 
  private:
-  struct Habits {
+  // What a statement does with the columns.
+  struct Usage {
     Columns looked_up;
     Columns fetched;
     Columns assigned;
   };
 
-  const Habits& habits_of(const Statement& statement);
+  const Usage& usage_of(const Statement& statement);
   void look_for(const Table& table, std::span<const Value> values, const std::function<void()>& fetch);
   bool holds(std::size_t target, const Columns& key, Row row);
   void send(std::size_t first, std::size_t count);
@@ -42,7 +43,7 @@ class LiveStore final : public Store {
   Ledger& ledger_;
   Resources resources_;
   std::vector<Writer> writers_;
-  std::map<const Statement*, Habits> habits_;
+  std::map<const Statement*, Usage> usages_;
   std::vector<Write> pending_;
   std::vector<Turn> turns_;             // for each of them
   std::vector<bool> taken_by_trigger_;  // likewise, when it was last sent

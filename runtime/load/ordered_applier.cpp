@@ -1,7 +1,9 @@
 #include "runtime/load/ordered_applier.hpp"
 
 #include <algorithm>
+#include <map>
 
+#include "runtime/load/effects.hpp"
 #include "runtime/load/likeness.hpp"
 
 namespace mload {
@@ -64,11 +66,13 @@ OrderedApplier::Window OrderedApplier::next_window(std::span<const Change> rest)
 bool OrderedApplier::admit(Window& window, const Change& change, std::size_t place) {
   const std::size_t target = change.statement->target;
   const auto value_of = [&change](std::size_t column) { return change.value_for(column); };
-  // No lookup finds a NULL.
-  if (keys_[target].empty() || !std::ranges::all_of(keys_[target], &Value::is_present, value_of)) return true;
+  // No lookup finds a row with NULL there, and none is made with a fault.
+  const auto is_out_of_reach = [](const Value& value) { return value.is_null() || value.is_fault(); };
+  if (keys_[target].empty() || std::ranges::any_of(keys_[target], is_out_of_reach, value_of)) return true;
   if (!find_likeness(target, value_of)) return false;
   const bool is_first = window.first_with_likeness.try_emplace(arena_.copy(likeness_), place).second;
-  if (change.statement->verb == Verb::insert) return true;
+  const auto is_given = [&change](const Lookup& lookup) { return change.parameters[lookup.parameter].is_present(); };
+  if (change.statement->verb == Verb::insert || !std::ranges::all_of(change.statement->lookups, is_given)) return true;
   if (is_first) window.readers.push_back(place);
   return is_first;
 }
@@ -77,8 +81,10 @@ bool OrderedApplier::admit(Window& window, const Change& change, std::size_t pla
 bool OrderedApplier::fetch(Window& window) {
   if (window.readers.empty()) return true;
   live_.flush();
-  for (std::size_t target = 0; target < keys_.size(); ++target) {
-    if (!fetch(window, target)) return false;
+  std::map<const Statement*, std::vector<std::size_t>> readers;
+  for (const std::size_t reader : window.readers) readers[window.changes[reader].statement].push_back(reader);
+  for (const auto& [statement, own_readers] : readers) {
+    if (!fetch_for(*statement, own_readers, window)) return false;
   }
   std::ranges::sort(window.fetched, [&](const Fetched& left, const Fetched& right) {
     if (left.change != right.change) return left.change < right.change;
@@ -87,22 +93,20 @@ bool OrderedApplier::fetch(Window& window) {
   return true;
 }
 
-bool OrderedApplier::fetch(Window& window, std::size_t target) {
+bool OrderedApplier::fetch_for(const Statement& statement, std::span<const std::size_t> readers, Window& window) {
+  const Columns looked_up = statement.looked_up();
   std::vector<Row> keys;
-  for (const std::size_t reader : window.readers) {
-    const Change& change = window.changes[reader];
-    if (change.statement->target == target) keys.push_back(change.values_for(keys_[target], arena_));
-  }
-  if (keys.empty()) return true;
+  for (const std::size_t reader : readers) keys.push_back(window.changes[reader].values_for(looked_up, arena_));
   bool is_whole = true;
   const auto keep = [&](std::span<const Value> row) {
-    if (!find_likeness(target, [row](std::size_t column) { return row[column]; })) return is_whole = false;
+    if (!find_likeness(statement.target, [row](std::size_t column) { return row[column]; })) return is_whole = false;
     const auto first = window.first_with_likeness.find(likeness_);
-    if (first != window.first_with_likeness.end()) window.fetched.push_back({first->second, arena_.keep(row)});
+    if (first != window.first_with_likeness.end() && window.changes[first->second].statement == &statement)
+      window.fetched.push_back({first->second, arena_.keep(row)});
     return is_whole = arena_.used() < memory_;
   };
-  const Table& table = plan_.targets[target].table;
-  const auto ask = [&] { Writer(database_, table).fetch(keys_[target], keys, all_columns(table), true, keep); };
+  const Table& table = plan_.targets[statement.target].table;
+  const auto ask = [&] { Writer(database_, table).fetch(looked_up, keys, all_columns(table), true, keep); };
   return !try_writes(database_, ask) && is_whole;
 }
 

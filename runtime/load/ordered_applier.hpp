@@ -37,7 +37,7 @@ class OrderedApplier {
   Window next_window(std::span<const Change> rest);
   bool admit(Window& window, const Change& change, std::size_t place);
   bool fetch(Window& window);
-  bool fetch(Window& window, std::size_t target);
+  bool fetch_for(const Statement& statement, std::span<const std::size_t> readers, Window& window);
   void play(const Window& window);
   template <typename ValueOf>
   bool find_likeness(std::size_t target, const ValueOf& value_of);

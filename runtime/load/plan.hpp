@@ -79,6 +79,7 @@ struct Statement {
   std::vector<std::size_t> typed_fields;  // those of them that become numbers or dates
 
   const Lookup* lookup_on(std::size_t column) const;
+  Columns looked_up() const;
   // Which parameter holds the value of a key column that the statement inserts or looks up.
   std::size_t parameter_for(std::size_t column) const {
     return verb == Verb::insert ? column : std::ranges::find(lookups, column, &Lookup::column)->parameter;
@@ -139,6 +140,12 @@ struct Resources {
   std::size_t block_size() const { return std::clamp<std::size_t>(memory / 32 / threads, 64, 4 << 20); }
   std::size_t batch_memory() const { return memory / 32; }
 };
+
+inline Columns Statement::looked_up() const {
+  Columns columns;
+  for (const Lookup& lookup : lookups) columns.push_back(lookup.column);
+  return columns;
+}
 
 inline const Lookup* Statement::lookup_on(std::size_t column) const {
   for (const Lookup& lookup : lookups) {

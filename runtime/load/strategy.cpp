@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "runtime/load/effects.hpp"
 #include "runtime/load/likeness.hpp"
-#include "runtime/value/conversion.hpp"
 
 namespace mload {
 namespace {
@@ -19,23 +19,11 @@ Statements statements_on(const LoadPlan& plan, std::size_t target) {
   return statements;
 }
 
-bool can_fail(const Expr& expr, const Statement& statement) {
-  bool fails = false;
-  walk(expr, [&](const Expr& node) {
-    if (node.form == Expr::Form::input) {
-      const Parameter& parameter = statement.parameters[node.slot];
-      fails |= !parameter.early && !parameter.value->constant.is_present();
-    }
-    fails |= node.constant.is_fault() || (node.kernel && node.type.kind != Kind::boolean && node.name != fit_node);
-  });
-  return fails;
-}
-
 // Whether the statement says which value of the column it concerns, and leaves the row with it.
-bool stays_within(const Statement& statement, std::size_t column) {
+bool stays_within(const Statement& statement, const Table& table, std::size_t column) {
   if (statement.verb == Verb::insert) return !omits(statement, column);
   const Lookup* lookup = statement.lookup_on(column);
-  if (lookup == nullptr || std::ranges::count(statement.assignments, column, &Assignment::column) > 0) return false;
+  if (lookup == nullptr || may_change(statement, table, {column})) return false;
   if (!statement.else_insert) return true;
   const Lookup* inserted = (&statement + 1)->lookup_on(column);
   return inserted != nullptr && same_expression(*inserted->source, *lookup->source);
@@ -48,15 +36,14 @@ Columns shared_key(const Table& table, const Statements& statements) {
     if (!includes(table.primary_index, column)) candidates.push_back(column);
   }
   std::erase_if(candidates, [&](std::size_t column) {
-    return !std::ranges::all_of(statements, [column](const Statement* s) { return stays_within(*s, column); });
+    return !std::ranges::all_of(statements, [&](const Statement* s) { return stays_within(*s, table, column); });
   });
   return candidates;
 }
 
-// Whether a statement looks up a column, beyond those that are `fetched_by`, that only the database can compare.
-bool looks_up_unknown_equality(const Table& table, const Statements& statements, const Columns& fetched_by = {}) {
-  const auto is_unknown = [&](const Lookup& lookup) {
-    return table.columns[lookup.column].equality == Equality::unknown && !includes(fetched_by, lookup.column);
+bool looks_up_unknown_equality(const Table& table, const Statements& statements) {
+  const auto is_unknown = [&table](const Lookup& lookup) {
+    return table.columns[lookup.column].equality == Equality::unknown;
   };
   return std::ranges::any_of(statements, [&](const Statement* statement) {
     return statement->verb != Verb::insert && std::ranges::any_of(statement->lookups, is_unknown);
@@ -116,66 +103,14 @@ bool bears_on(const LoadPlan& plan, std::size_t parent, std::size_t child) {
 
 }  // namespace
 
-bool only_inserts(const LoadPlan& plan, std::size_t target) {
-  return std::ranges::all_of(plan.statements, [target](const Statement& statement) {
-    return statement.target != target || statement.verb == Verb::insert;
-  });
-}
-
-bool omits(const Statement& insert, std::size_t column) {
-  return insert.parameters[column].value->constant.is_omitted();
-}
-
-bool may_change(const Statement& statement, const Table& table, const Columns& columns) {
-  return statement.verb == Verb::update && std::ranges::any_of(columns, [&](std::size_t column) {
-           return table.columns[column].generated == Generated::computed ||
-                  std::ranges::count(statement.assignments, column, &Assignment::column) > 0;
-         });
-}
-
-bool moves_a_key(const Statement& statement, const Table& table) {
-  return std::ranges::any_of(table.unique_keys,
-                             [&](const UniqueKey& key) { return may_change(statement, table, key.columns); });
-}
-
-// MariaDB lets a foreign key refer to any index.
-bool may_cascade(const LoadPlan& plan, const Statement& statement) {
-  const Table& table = plan.targets[statement.target].table;
-  const auto is_moved = [&](const Columns& index) { return may_change(statement, table, index); };
-  const auto has_parents = [](const Target& target) { return !target.table.foreign_keys.empty(); };
-  return table.is_referenced && (statement.verb == Verb::erase || std::ranges::any_of(table.indexes, is_moved)) &&
-         std::ranges::any_of(plan.targets, has_parents);
-}
-
 Columns read_ahead_key(const LoadPlan& plan, std::size_t target) {
   const Table& table = plan.targets[target].table;
   const auto reaches_any_row = [](const Target& other) { return other.table.has_triggers || other.table.is_view; };
   if (only_inserts(plan, target) || table.located_by_value || std::ranges::any_of(plan.targets, reaches_any_row))
     return {};
-  const Statements statements = statements_on(plan, target);
-  Columns key = shared_key(table, statements);
+  Columns key = shared_key(table, statements_on(plan, target));
   std::erase_if(key, [&table](std::size_t column) { return !has_likeness(table.columns[column]); });
-  return looks_up_unknown_equality(table, statements, key) ? Columns{} : key;
-}
-
-Columns needed_columns(const Statement& statement, const Table& table) {
-  std::set<std::size_t> needed;
-  bool fails = statement.verb == Verb::update &&
-               (!table.checks.empty() || table.partition || (table.is_set && table.unique_keys.empty()));
-  const auto read = [&](const Expr& expr) {
-    fails |= can_fail(expr, statement);
-    walk(expr, [&needed](const Expr& node) {
-      if (node.form == Expr::Form::column) needed.insert(node.slot);
-    });
-  };
-  for (const Lookup& lookup : statement.lookups) needed.insert(lookup.column);
-  if (statement.condition) read(*statement.condition);
-  for (const Assignment& assignment : statement.assignments) {
-    read(*assignment.value);
-    fails |= assignment.column == table.distribution_column;  // the whole row is written again
-    fails |= assignment.value->form != Expr::Form::input;     // it may be NULL
-  }
-  return fails ? all_columns(table) : Columns(needed.begin(), needed.end());
+  return key;
 }
 
 // A trigger may act outside the transaction, and the numbers that a database generates would depend on timing.

@@ -33,19 +33,7 @@ bool may_apply_early(const LoadPlan& plan);
 // Whether some index gets its new entries in no order.
 bool scatters_writes(const LoadPlan& plan);
 
-// The columns by which a target's rows may be fetched before earlier changes are made, if there are any.
+// Columns such that changes with unlike values in them concern different rows of the target, if there are any.
 Columns read_ahead_key(const LoadPlan& plan, std::size_t target);
-
-bool only_inserts(const LoadPlan& plan, std::size_t target);
-// Whether an insert leaves the column to the database.
-bool omits(const Statement& insert, std::size_t column);
-// Whether the statement is an update that may change one of these columns, or of any unique key.
-bool may_change(const Statement& statement, const Table& table, const Columns& columns);
-bool moves_a_key(const Statement& statement, const Table& table);
-// Whether a foreign key may carry the statement's effect to a target, or let a target's rows forbid it.
-bool may_cascade(const LoadPlan& plan, const Statement& statement);
-
-// The columns that an update or delete reads, or all if the evaluator may put the row in the UV table.
-Columns needed_columns(const Statement& statement, const Table& table);
 
 }  // namespace mload

@@ -1,4 +1,4 @@
-# Draws the ratios that scripts/bench prints, other than those of mload to itself, as an SVG bar chart.
+# Draws the ratios that scripts/bench prints, for the headline workloads and peers, as an SVG bar chart.
 
 BEGIN {
   peers["own_loader"] = "its own loader"
@@ -9,7 +9,7 @@ BEGIN {
   names["odbc"] = "ODBC"
 }
 
-NF > 6 && $1 in names && $(NF - 4) in peers && $(NF - 5) > 1000 {
+NF > 6 && $1 in names && $(NF - 4) in peers && $(NF - 5) > 1000 && !/two keys/ {
   label[++count] = names[$1] ", " $2 ", against " peers[$(NF - 4)]
   ratio[count] = $(NF - 1) + 0
   if (ratio[count] > most) most = ratio[count]

@@ -81,7 +81,8 @@ void read_columns(Database& database, Table& table, const std::string& where) {
                   .nullable = row[3] == "YES",
                   .has_database_default = row[4] != "NULL" || table.is_view,
                   .declared = row[1]};
-    if (row[5].find("auto_increment") != std::string::npos) column.generated = Generated::by_default;
+    column.draws_fresh_values = row[5].find("auto_increment") != std::string::npos;
+    if (column.draws_fresh_values) column.generated = Generated::by_default;
     if (row[5].find("GENERATED") != std::string::npos) column.generated = Generated::computed;
     const bool inexact = column.type.kind == Kind::opaque || name.has("float");
     if (inexact || (!row[2].empty() && !row[2].ends_with("_bin"))) column.equality = Equality::unknown;
@@ -122,7 +123,6 @@ void read_constraints(Database& database, Table& table, const Where& where) {
   const std::string sql = fmt::format(
       "SELECT IF(constraint_name = 'mload_rules', 'rules', 'check'), check_clause FROM "
       "information_schema.check_constraints WHERE {0} "
-
       "UNION ALL SELECT 'referenced', '' FROM information_schema.referential_constraints WHERE {1} "
       "UNION ALL SELECT 'trigger', '' FROM information_schema.triggers WHERE {2} "
       "UNION ALL SELECT 'rules', view_definition FROM information_schema.views WHERE {3} "

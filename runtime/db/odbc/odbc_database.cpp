@@ -63,8 +63,6 @@ std::size_t rows_for_statement(const Slots& slots, Rows rows, std::size_t limit)
   return std::bit_floor(count);
 }
 
-bool are_several(const Slots& slots, Rows rows) { return rows.size() > 1 && !slots.empty(); }
-
 std::string repeated(const std::string& part, std::string_view separator, std::size_t count) {
   std::string text = part;
   for (std::size_t i = 1; i < count; ++i) text.append(separator).append(part);
@@ -79,7 +77,7 @@ class OdbcDatabase final : public Database {
         odbc::has_attribute(attributes, "mloaddialect\\s*=\\s*standard") ? "" : connection_->info(SQL_DBMS_NAME);
     if (product == "PostgreSQL") {
       set_dialect(make_postgres_dialect(*this, false));
-      postgres_.emplace(dialect(), RowStatements::Marks::question);
+
     } else if (product == "SQLite") {
       set_dialect(make_sqlite_dialect(*this, false));
     } else if (product == "MariaDB" || connection_->info(SQL_DBMS_VER).find("MariaDB") != std::string::npos) {
@@ -122,8 +120,8 @@ class OdbcDatabase final : public Database {
   void fetch(const Table& table, std::span<const Column* const> wanted, const Match& match, Rows keys,
              const RowSink& sink) override {
     const std::vector<Type> types = types_of(wanted);
-    if (postgres_ && are_several(match.equal, keys)) {
-      run_with_arrays(postgres_->fetch(table, wanted, match, keys))->read(types, sink);
+    if (takes_arrays(match.equal, keys)) {
+      run_with_arrays(arrays().fetch(table, wanted, match, keys))->read(types, sink);
       return;
     }
     const std::string select = fmt::format("SELECT {} FROM {} WHERE ", select_list(dialect(), wanted, ""), table.sql);
@@ -139,8 +137,7 @@ class OdbcDatabase final : public Database {
   }
 
   std::uint64_t insert(const Table& table, const Slots& values, Rows rows) override {
-    if (postgres_ && are_several(values, rows))
-      return run_with_arrays(postgres_->insert(table, values, rows))->rows_changed();
+    if (takes_arrays(values, rows)) return run_with_arrays(arrays().insert(table, values, rows))->rows_changed();
     const std::string start =
         fmt::format("INSERT{} INTO {} ({}) VALUES ", on_conflict(), table.sql, name_list(dialect(), values));
     const std::string row = fmt::format("({})", value_list(values, question_mark));
@@ -149,8 +146,7 @@ class OdbcDatabase final : public Database {
   }
 
   std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) override {
-    if (postgres_ && are_several(values, rows))
-      return run_with_arrays(postgres_->update(table, values, match, rows))->rows_changed();
+    if (takes_arrays(values, rows)) return run_with_arrays(arrays().update(table, values, match, rows))->rows_changed();
     if (dialect().product() == Product::mariadb && !table.located_by_value && rows.size() > 1)
       return update_by_cases(table, values, match, rows);
     const std::string sql = fmt::format("UPDATE{} {} SET {} WHERE {}", on_conflict(), table.sql,
@@ -160,8 +156,7 @@ class OdbcDatabase final : public Database {
   }
 
   std::uint64_t erase(const Table& table, const Match& match, Rows rows) override {
-    if (postgres_ && are_several(match.equal, rows))
-      return run_with_arrays(postgres_->erase(table, match, rows))->rows_changed();
+    if (takes_arrays(match.equal, rows)) return run_with_arrays(arrays().erase(table, match, rows))->rows_changed();
     const std::string start = fmt::format("DELETE FROM {} WHERE ", table.sql);
     if (table.located_by_value) return run_each(table, start + any_of(match, 1), match.equal, match, rows);
     return run_in_parts({match.equal}, rows, most_rows,
@@ -180,6 +175,12 @@ class OdbcDatabase final : public Database {
       }
       if (is_first) patience().on_wait();
     }
+  }
+
+  // PostgreSQL takes a whole batch as a few arrays.
+  RowStatements arrays() const { return {dialect(), RowStatements::Marks::question}; }
+  bool takes_arrays(const Slots& slots, Rows rows) const {
+    return dialect().product() == Product::postgresql && RowStatements::takes_arrays(slots, rows);
   }
 
   std::string_view on_conflict() const { return dialect().product() == Product::sqlite ? " OR ABORT" : ""; }
@@ -216,6 +217,7 @@ class OdbcDatabase final : public Database {
   }
 
   // Unlike a join with a list of rows, CASE compares and converts each parameter just as an UPDATE of one row would.
+  // It tests the key as it was before the statement, thanks to the session's SIMULTANEOUS_ASSIGNMENT.
   std::uint64_t update_by_cases(const Table& table, const Slots& values, const Match& match, Rows rows) {
     std::vector<Slots> passes;
     for (const Slot& slot : values) passes.push_back(joined(match.equal, {slot}));
@@ -268,7 +270,6 @@ class OdbcDatabase final : public Database {
   odbc::Environment environment_;
   std::unique_ptr<odbc::Connection> connection_;
   std::unordered_map<std::string, std::unique_ptr<odbc::Statement>> statements_;
-  std::optional<RowStatements> postgres_;  // which takes a whole batch as a few arrays
 };
 
 }  // namespace

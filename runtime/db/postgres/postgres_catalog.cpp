@@ -24,7 +24,9 @@ WITH RECURSIVE c AS (
   FROM c JOIN pg_type t ON t.oid = c.type AND t.typtype = 'd')
 SELECT attname::text, type::text, format_type(type, mod), required::text, defaulted::text, attidentity::text,
        attgenerated::text, domain::text,
-       coalesce((SELECT collisdeterministic FROM pg_collation WHERE oid = attcollation), true)::text, format_type(type, -1)
+       coalesce((SELECT collisdeterministic FROM pg_collation WHERE oid = attcollation), true)::text, format_type(type, -1),
+       (attidentity <> '' OR EXISTS (SELECT FROM pg_attrdef WHERE adrelid = {0} AND adnum = attnum
+          AND pg_get_expr(adbin, adrelid) ~ '^(nextval|gen_random_uuid|uuid_generate_v[14]|uuidv[47])[(]'))::text
 FROM c JOIN pg_type t ON t.oid = c.type AND t.typtype <> 'd' ORDER BY attnum)";
 
 // One row for each key column. A partition's own unique indexes count too, but not as keys of the whole.
@@ -94,12 +96,13 @@ Type read_type(unsigned type, const TypeName& name) {
 }
 
 void read_columns(Database& database, const std::string& relation, Table& table) {
-  for (const auto& row : database.ask(fmt::format(columns_query, relation), 10)) {
+  for (const auto& row : database.ask(fmt::format(columns_query, relation), 11)) {
     const auto native_type = static_cast<unsigned>(std::stoul(row[1]));
     Column column{.name = row[0],
                   .type = read_type(native_type, TypeName(row[2])),
                   .nullable = row[3] != "true",
                   .has_database_default = row[4] == "true" || table.is_view,
+                  .draws_fresh_values = row[10] == "true",
                   .declared = row[2],
                   .cast_type = row[9],
                   .native_type = native_type};

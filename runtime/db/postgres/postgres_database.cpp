@@ -125,7 +125,7 @@ class PostgresDatabase final : public Database, private Libpq {
     std::vector<const char*> texts;
     for (const auto& text : statement.parameters) texts.push_back(text ? text->c_str() : nullptr);
     const auto count = static_cast<int>(texts.size());
-    if (statement.takes_arrays)
+    if (statement.has_arrays)
       return check_sent(
           PQsendQueryParams(connection(), sql.c_str(), count, nullptr, texts.data(), nullptr, nullptr, 0));
     auto found = prepared_.find(sql);

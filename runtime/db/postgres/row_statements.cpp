@@ -20,7 +20,7 @@ class Parameters {
   Parameters(Slots slots, Rows rows, RowStatements::Marks marks)
       : slots_(std::move(slots)), rows_(rows), marks_(marks) {}
 
-  bool are_arrays() const { return rows_.size() > 1 && !slots_.empty(); }
+  bool are_arrays() const { return RowStatements::takes_arrays(slots_, rows_); }
 
   std::string mark(std::size_t number) const {
     return marks_ == RowStatements::Marks::numbered ? fmt::format("${}", number) : "?";

@@ -19,10 +19,12 @@ class RowStatements {
   struct Statement {
     std::string sql;
     std::vector<std::optional<std::string>> parameters;
-    bool takes_arrays;
+    bool has_arrays;
   };
 
   RowStatements(const Dialect& dialect, Marks marks) : dialect_(dialect), marks_(marks) {}
+
+  static bool takes_arrays(const Slots& slots, Rows rows) { return rows.size() > 1 && !slots.empty(); }
 
   Statement fetch(const Table& table, std::span<const Column* const> wanted, const Match& match, Rows keys) const;
   Statement insert(const Table& table, const Slots& values, Rows rows) const;

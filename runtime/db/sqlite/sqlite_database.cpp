@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sqlite3.h>
 
+#include <algorithm>
 #include <thread>
 #include <unordered_map>
 
@@ -20,6 +21,22 @@ using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 // Names the columns of a RowTable in turn.
 ValueSql row_table_columns() {
   return [next = 0](const Slot&) mutable { return fmt::format("v.c{}", next++); };
+}
+
+// It is the only locator that is not a column.
+bool is_by_rowid(const Table& table, const Match& match) {
+  return match.equal.size() == 1 && !table.find(match.equal.front().column->name);
+}
+
+// SQLite counts a statement's violations of foreign keys, so a row that mends an old one would hide another's.
+bool may_break_reference(const Table& table, const Slots& assigned) {
+  const auto may_change = [&](const Columns& columns) {
+    return std::ranges::any_of(columns, [&](std::size_t i) {
+      return table.columns[i].generated == Generated::computed || std::ranges::count(assigned, i, &Slot::index) > 0;
+    });
+  };
+  return std::ranges::any_of(table.foreign_keys, may_change, &ForeignKey::columns) ||
+         (table.is_referenced && std::ranges::any_of(table.indexes, may_change));
 }
 
 class SqliteDatabase final : public Database {
@@ -70,8 +87,8 @@ class SqliteDatabase final : public Database {
   }
 
   std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) override {
-    const bool by_rowid = match.equal.size() == 1 && !table.find(match.equal.front().column->name);
-    if (by_rowid && rows.size() > 1) return update_by_rowid(table, values, match.equal, rows);
+    if (rows.size() > 1 && is_by_rowid(table, match) && !may_break_reference(table, values))
+      return update_by_rowid(table, values, match.equal, rows);
     const std::string sql =
         fmt::format("UPDATE OR ABORT {} SET {} WHERE {}", table.sql, assignment_list(dialect(), values, question_mark),
                     match_condition(dialect(), match, "", question_mark));
