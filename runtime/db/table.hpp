@@ -41,6 +41,7 @@ struct Column {
   std::int64_t identity_step = 1;
   bool has_database_default = false;  // which only the database can compute
   bool draws_fresh_values = false;    // that default is from a sequence, or random
+  bool is_plain_rowid = false;        // SQLite takes NULL there for one more than the highest
   ExprPtr default_value;              // one that the evaluator can
   bool defaults_to_now = false;
   Equality equality = Equality::plain;

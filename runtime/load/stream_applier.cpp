@@ -1,5 +1,6 @@
 #include "runtime/load/stream_applier.hpp"
 
+#include <chrono>
 #include <utility>
 #include "runtime/db/dialect.hpp"
 
@@ -73,13 +74,20 @@ void StreamApplier::feed(SpoolReader changes, const Progressed& progressed) {
     await_batch();
     ++batches_started_;
     applying_ = std::async(std::launch::async, [this, &batch] { state_.value().apply(batch.changes()); });
-    if (batches_started_ > 1) database_.dialect().write_behind();
+
     progressed(batch.spooled_bytes());
   }
 }
 
 void StreamApplier::await_batch() {
-  if (applying_.valid()) applying_.get();
+  using namespace std::chrono_literals;
+  if (!applying_.valid()) return;
+  if (batches_started_ > 2 && resources_.threads > 1) {
+    do {
+      database_.write_behind();
+    } while (applying_.wait_for(30ms) == std::future_status::timeout);
+  }
+  applying_.get();
 }
 
 // False if haste met a refusal, and is undone.

@@ -2,6 +2,8 @@
 
 #include <libpq-fe.h>
 
+#include <memory>
+
 namespace mload {
 
 // The functions of libpq, which is loaded only for a job that needs it: with its TLS, Kerberos and LDAP libraries, it
@@ -10,6 +12,9 @@ class Libpq {
   static void* find(const char* name);
 
  public:
+  using Connection = std::unique_ptr<PGconn, decltype(&::PQfinish)>;
+  using Result = std::unique_ptr<PGresult, decltype(&::PQclear)>;
+
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration
 #define MLOAD_FUNCTION(name) decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find(#name))
   MLOAD_FUNCTION(PQclear);
@@ -19,6 +24,7 @@ class Libpq {
   MLOAD_FUNCTION(PQconnectionUsedPassword);
   MLOAD_FUNCTION(PQconninfoFree);
   MLOAD_FUNCTION(PQconninfoParse);
+  MLOAD_FUNCTION(PQconsumeInput);
   MLOAD_FUNCTION(PQdb);
   MLOAD_FUNCTION(PQerrorMessage);
   MLOAD_FUNCTION(PQfinish);
@@ -27,6 +33,7 @@ class Libpq {
   MLOAD_FUNCTION(PQgetlength);
   MLOAD_FUNCTION(PQgetvalue);
   MLOAD_FUNCTION(PQhost);
+  MLOAD_FUNCTION(PQisBusy);
   MLOAD_FUNCTION(PQntuples);
   MLOAD_FUNCTION(PQport);
   MLOAD_FUNCTION(PQputCopyData);

@@ -4,10 +4,12 @@
 
 #include <array>
 #include <cstdlib>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 
 #include "runtime/db/postgres/libpq.hpp"
+#include "runtime/db/postgres/log_writer_alarm.hpp"
 #include "runtime/db/postgres/postgres_dialect.hpp"
 #include "runtime/db/postgres/row_statements.hpp"
 #include "runtime/db/postgres/wire_format.hpp"
@@ -18,27 +20,19 @@
 namespace mload {
 namespace {
 
-using Result = std::unique_ptr<PGresult, decltype(&PQclear)>;
-
 constexpr std::size_t copy_piece_size = 32 << 10;
 
 class PostgresDatabase final : public Database, private Libpq {
  public:
-  PostgresDatabase(const std::string& url, const Credentials& credentials) {
-    const bool logs_on = !credentials.user.empty() && !names_a_user(url);
-    const std::string user = logs_on ? to_lower(credentials.user) : "";
-    const char* timeout = std::getenv("PGCONNECT_TIMEOUT");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
-    // What the URL says overrides the keywords before it.
-    const std::array<const char*, 7> keywords{
-        "connect_timeout", "fallback_application_name", "user", "password", "dbname", "client_encoding"};
-    const std::array<const char*, 7> values{timeout == nullptr ? "10" : timeout,         "mload",     user.c_str(),
-                                            logs_on ? credentials.password.c_str() : "", url.c_str(), "UTF8"};
-    connection_.reset(PQconnectdbParams(keywords.data(), values.data(), 1));
+  PostgresDatabase(const std::string& url, const Credentials& credentials)
+      : url_(url),
+        credentials_(credentials.user.empty() || names_a_user(url) ? Credentials() : credentials),
+        connection_(connect()) {
     if (PQstatus(connection()) != CONNECTION_OK) {
       const bool refused = PQconnectionUsedPassword(connection()) != 0 || PQconnectionNeedsPassword(connection()) != 0;
       throw DatabaseError(refused ? Fault::bad_logon : Fault::database_failure, connection_message());
     }
-    PQsetNoticeProcessor(connection(), [](void*, const char*) {}, nullptr);
+
     set_dialect(make_postgres_dialect(*this, true));
   }
 
@@ -73,6 +67,11 @@ class PostgresDatabase final : public Database, private Libpq {
     Database::commit();
   }
 
+  void write_behind() override {
+    if (!alarm_) alarm_.emplace(connect());
+    alarm_->ring();
+  }
+
   void fetch(const Table& table, std::span<const Column* const> wanted, const Match& match, Rows keys,
              const RowSink& sink) override {
     send(statements().fetch(table, wanted, match, keys));
@@ -97,6 +96,19 @@ class PostgresDatabase final : public Database, private Libpq {
   }
 
  private:
+  Connection connect() const {
+    const std::string user = to_lower(credentials_.user);
+    const char* timeout = std::getenv("PGCONNECT_TIMEOUT");  // NOLINT(concurrency-mt-unsafe): nothing sets variables
+    // What the URL says overrides the keywords before it.
+    const std::array<const char*, 7> keywords{
+        "connect_timeout", "fallback_application_name", "user", "password", "dbname", "client_encoding"};
+    const std::array<const char*, 7> values{timeout == nullptr ? "10" : timeout, "mload",      user.c_str(),
+                                            credentials_.password.c_str(),       url_.c_str(), "UTF8"};
+    Connection opened(PQconnectdbParams(keywords.data(), values.data(), 1), PQfinish);
+    PQsetNoticeProcessor(opened.get(), [](void*, const char*) {}, nullptr);
+    return opened;
+  }
+
   PGconn* connection() const { return connection_.get(); }
   RowStatements statements() const { return {dialect(), RowStatements::Marks::numbered}; }
 
@@ -223,7 +235,10 @@ class PostgresDatabase final : public Database, private Libpq {
     }
   }
 
-  std::unique_ptr<PGconn, decltype(&::PQfinish)> connection_{nullptr, PQfinish};
+  std::string url_;
+  Credentials credentials_;
+  Connection connection_;
+  std::optional<LogWriterAlarm> alarm_;
   std::unordered_map<std::string, std::string> prepared_;
   std::size_t statements_prepared_ = 0;
   Arena arena_;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "runtime/db/sqlite/sqlite_values.hpp"
 
 namespace mload {
@@ -62,7 +64,11 @@ sqlite3_module make_module() {
   module.xColumn = [](sqlite3_vtab_cursor* base, sqlite3_context* context, int column) {
     const Cursor& cursor = as_cursor(base);
     const Slot& slot = cursor.slots[column];
-    return_value(context, (*cursor.row)[slot.index], slot.column->type, cursor.source->scratch);
+    const Value& value = (*cursor.row)[slot.index];
+    auto& [numbered, highest] = cursor.source->numbering;
+    const bool is_highest = column == numbered && value.integer() > highest;
+    if (is_highest && std::exchange(highest, value.integer()) + 1 == value.integer()) return SQLITE_OK;
+    return_value(context, value, slot.column->type, cursor.source->scratch);
     return SQLITE_OK;
   };
   module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* rowid) {
@@ -78,6 +84,7 @@ std::string RowTable::show(sqlite3* connection, const Slots& shown_slots, Rows s
   static const sqlite3_module module = make_module();
   slots = &shown_slots;
   rows = shown_rows;
+  numbering = {};
   std::string name = fmt::format("mload_rows_{}", shown_slots.size());
   if (widths_.insert(shown_slots.size()).second) sqlite3_create_module(connection, name.c_str(), &module, this);
   return name;

@@ -19,9 +19,16 @@ class RowTable {
   // Returns the table's name. The slots and rows must outlive the statement that reads it.
   std::string show(sqlite3* connection, const Slots& slots, Rows rows);
 
+  // Shows as NULL each rowid in that slot that follows the highest so far. SQLite then appends the row without a
+  // search.
+  void leave_out_next_rowids(std::size_t slot, std::int64_t highest) { numbering = {static_cast<int>(slot), highest}; }
   // Makes the SQL function mload_value(rowid, n) give slot n of the row that has this rowid in its last slot.
   void show_by_rowid(sqlite3* connection);
 
+  struct Numbering {
+    int slot = -1;
+    std::int64_t highest = 0;
+  } numbering;
   const Slots* slots = nullptr;
   Rows rows;
   std::string scratch;

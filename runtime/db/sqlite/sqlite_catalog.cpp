@@ -104,10 +104,11 @@ bool read_indexes(Database& database, Table& table, const std::string& literal) 
 }
 
 // NULL would make SQLite invent a key, so the evaluator refuses it. Leaving the column out asks for one.
-void make_rowid_alias(Table& table, const std::string& name) {
+void make_rowid_alias(Table& table, const std::string& name, bool autoincrements) {
   Column& column = table.columns[table.find(name).value_or(0)];
   column.nullable = false;
   column.has_database_default = true;
+  column.is_plain_rowid = !autoincrements && same_name(column.declared, "INTEGER");
   table.add_index("", {name}, true, true);
 }
 
@@ -144,7 +145,8 @@ void read_sqlite_table(Database& database, const std::string& stored_name, const
   const std::string literal = Dialect::string_literal(stored_name);
   const std::vector<std::string> primary_key = read_columns(database, table, literal, mentions(definition, "collate"));
   const bool has_rowid = !table.is_view && !mentions(definition, "without");
-  if (!read_indexes(database, table, literal) && primary_key.size() == 1) make_rowid_alias(table, primary_key.front());
+  if (!read_indexes(database, table, literal) && primary_key.size() == 1)
+    make_rowid_alias(table, primary_key.front(), mentions(definition, "autoincrement"));
   read_foreign_keys(database, table, literal);
   choose_locator(table, has_rowid);
 }

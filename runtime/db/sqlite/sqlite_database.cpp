@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <optional>
 #include <thread>
 #include <unordered_map>
 
@@ -81,9 +82,14 @@ class SqliteDatabase final : public Database {
   }
 
   std::uint64_t insert(const Table& table, const Slots& values, Rows rows) override {
+    const std::string source = rows_.show(connection_.get(), values, rows);
+    const auto rowid = std::ranges::find_if(values, [](const Slot& slot) { return slot.column->is_plain_rowid; });
+    if (rowid != values.end() && rows.size() > 1 && !table.has_triggers)
+      rows_.leave_out_next_rowids(static_cast<std::size_t>(rowid - values.begin()),
+                                  highest(table, *rowid->column).value_or(rows.front()[rowid->index].integer()));
     // OR ABORT overrides a table's own ON CONFLICT, which could replace or drop rows unseen.
-    return finish(cached(fmt::format("INSERT OR ABORT INTO {} ({}) SELECT * FROM {}", table.sql,
-                                     name_list(dialect(), values), rows_.show(connection_.get(), values, rows))));
+    return finish(cached(
+        fmt::format("INSERT OR ABORT INTO {} ({}) SELECT * FROM {}", table.sql, name_list(dialect(), values), source)));
   }
 
   std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) override {
@@ -155,6 +161,14 @@ class SqliteDatabase final : public Database {
     while (step(statement)) {
     }
     return static_cast<std::uint64_t>(sqlite3_changes64(connection_.get()));
+  }
+
+  std::optional<std::int64_t> highest(const Table& table, const Column& rowid) {
+    sqlite3_stmt* statement = cached(fmt::format("SELECT max({}) FROM {}", dialect().quote(rowid.name), table.sql));
+    const ResetOnExit reset{statement};
+    step(statement);
+    if (sqlite3_column_type(statement, 0) == SQLITE_NULL) return std::nullopt;
+    return sqlite3_column_int64(statement, 0);
   }
 
   // This is quicker than a statement for each row, and than UPDATE ... FROM, which first copies all the values.
