@@ -20,8 +20,6 @@ std::uint64_t Database::execute(const std::string& sql) {
   return 0;
 }
 
-void Database::write_behind() { dialect_->write_behind(); }
-
 void Database::set_patience(Patience patience) {
   patience_ = std::move(patience);
   dialect_->limit_lock_wait(patience_.limit);

@@ -90,9 +90,8 @@ class Database {
   virtual std::uint64_t insert(const Table& table, const Slots& values, Rows rows) = 0;
   virtual std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) = 0;
   virtual std::uint64_t erase(const Table& table, const Match& match, Rows rows) = 0;
-  // Starts the disk on what has been written so far, so that later writes and COMMIT wait less. One thread may call
-  // it while another uses the database.
-  virtual void write_behind();
+  // Called every few milliseconds of a long load, by a thread other than the one that is writing.
+  virtual void assist_writes() {}
   // See Haste.
   bool is_hasty() const { return is_hasty_; }
 

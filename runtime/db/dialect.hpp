@@ -105,7 +105,7 @@ class Dialect {
   virtual void await_commit() {}
   // Lets a database that runs in this process cache so many bytes more than it usually does.
   virtual void lend_memory(std::size_t /*bytes*/) {}
-  // See Database.
+  // Starts the disk on what has been written so far, so that COMMIT waits less. Any thread may call it at any time.
   virtual void write_behind() const {}
   // Throws if the last query met a bad value and the database let it pass.
   virtual void check_last_query() {}

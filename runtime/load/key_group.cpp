@@ -69,8 +69,8 @@ Fault KeyGroup::find_repetition(const Statement& statement, Row row, Row replace
 
 bool KeyGroup::holds(Row row) {
   if (!row_keys_ && std::ssize(rows_) <= few_rows)
-    return std::ranges::any_of(rows_,
-                               [&](const Member& member) { return compare_rows(table_, row, member.values) == 0; });
+    return std::ranges::any_of(
+        rows_, [&](const Member& member) { return same_columns(table_, stream_.fetched, row, member.values); });
   if (!row_keys_) {
     row_keys_.emplace();
     for (const Member& member : rows_) row_keys_->insert(whole_row_key(table_, member.values));

@@ -7,7 +7,7 @@
 #include "runtime/db/dialect.hpp"
 #include "runtime/load/effects.hpp"
 #include "runtime/load/key_spellings.hpp"
-#include "runtime/value/key.hpp"
+
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -15,11 +15,6 @@ namespace {
 
 // A SET table is asked for a whole row by its first columns; the rest are compared here.
 constexpr std::size_t most_probed_columns = 16;
-
-bool same_columns(const Table& table, const Columns& columns, Row left, Row right) {
-  return std::ranges::all_of(columns,
-                             [&](std::size_t i) { return same_key(left[i], right[i], table.columns[i].type); });
-}
 
 bool index_decides(const Table& table, const UniqueKey& key, Row row) {
   if (!key.teradata) return true;

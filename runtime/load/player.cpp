@@ -27,6 +27,11 @@ std::string whole_row_key(const Table& table, Row row) {
   return key;
 }
 
+bool same_columns(const Table& table, const Columns& columns, Row left, Row right) {
+  return std::ranges::all_of(columns,
+                             [&](std::size_t i) { return same_key(left[i], right[i], table.columns[i].type); });
+}
+
 std::strong_ordering compare_rows(const Table& table, Row left, Row right) {
   std::array<std::string, 2> keys;
   for (std::size_t i = 0; i < table.columns.size(); ++i) {

@@ -75,6 +75,7 @@ void StreamApplier::feed(SpoolReader changes, const Progressed& progressed) {
     ++batches_started_;
     applying_ = std::async(std::launch::async, [this, &batch] { state_.value().apply(batch.changes()); });
 
+    if (batches_started_ > 1) database_.dialect().write_behind();
     progressed(batch.spooled_bytes());
   }
 }
@@ -84,8 +85,8 @@ void StreamApplier::await_batch() {
   if (!applying_.valid()) return;
   if (batches_started_ > 2 && resources_.threads > 1) {
     do {
-      database_.write_behind();
-    } while (applying_.wait_for(30ms) == std::future_status::timeout);
+      database_.assist_writes();
+    } while (applying_.wait_for(15ms) == std::future_status::timeout);
   }
   applying_.get();
 }

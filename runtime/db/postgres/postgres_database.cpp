@@ -67,7 +67,7 @@ class PostgresDatabase final : public Database, private Libpq {
     Database::commit();
   }
 
-  void write_behind() override {
+  void assist_writes() override {
     if (!alarm_) alarm_.emplace(connect());
     alarm_->ring();
   }
