@@ -26,7 +26,8 @@ ValueSql row_table_columns() {
 
 // It is the only locator that is not a column.
 bool is_by_rowid(const Table& table, const Match& match) {
-  return match.equal.size() == 1 && !table.find(match.equal.front().column->name);
+  return match.equal.size() == 1 &&
+         std::ranges::count(table.columns, match.equal.front().column->name, &Column::name) == 0;
 }
 
 // SQLite counts a statement's violations of foreign keys, so a row that mends an old one would hide another's.
