@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "runtime/db/sqlite/sql_functions.hpp"
 #include "runtime/db/sqlite/sqlite_catalog.hpp"
@@ -43,6 +45,8 @@ class SqliteDialect final : public Dialect {
   void lend_memory(std::size_t bytes) override {
     constexpr std::size_t usual_kibibytes = 16384;
     database_.execute(fmt::format("PRAGMA cache_size = -{}", usual_kibibytes + bytes / 1024));
+    // The allocator would keep the freed pages, beside the next task's spool.
+    if (std::exchange(lent_bytes_, bytes) > bytes) ::malloc_trim(0);
   }
 
   Fault classify(std::string_view /*sql_state*/, int native_code, std::string_view message) const override {
@@ -238,6 +242,7 @@ class SqliteDialect final : public Dialect {
   bool embedded_;
   std::string path_;
   FileDescriptor file_;  // closing it drops SQLite's own locks, so the dialect outlives the connection
+  std::size_t lent_bytes_ = 0;
 };
 
 }  // namespace
