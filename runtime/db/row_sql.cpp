@@ -86,6 +86,16 @@ Slots joined(const Slots& first, const Slots& second) {
   return slots;
 }
 
+std::optional<std::ranges::minmax_result<std::int64_t>> dense_range(const Slot& slot, Rows rows,
+                                                                    int most_numbers_per_row) {
+  if (!slot.column->type.is_integer()) return std::nullopt;
+  const auto number_of = [&slot](Row row) { return row[slot.index].integer(); };
+  const auto [lowest, highest] = std::ranges::minmax(rows, {}, number_of);
+  if (Int128{number_of(highest)} - number_of(lowest) > Int128{most_numbers_per_row} * std::ssize(rows))
+    return std::nullopt;
+  return {{number_of(lowest), number_of(highest)}};
+}
+
 std::vector<Row> distinct_rows(const Match& match, Rows rows) {
   std::unordered_set<std::string> seen;
   std::vector<Row> distinct;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -36,5 +38,9 @@ Slots joined(const Slots& first, const Slots& second);
 
 // Without those that repeat an earlier row's values in `match`.
 std::vector<Row> distinct_rows(const Match& match, Rows rows);
+
+// The lowest and highest value in the slot, if they are integers that lie close together.
+std::optional<std::ranges::minmax_result<std::int64_t>> dense_range(const Slot& slot, Rows rows,
+                                                                    int most_numbers_per_row);
 
 }  // namespace mload

@@ -111,6 +111,12 @@ const Columns* KeyGroup::with_assigned(const Columns* changed, const Statement& 
   return known = &*column_sets_.emplace(columns.begin(), columns.end()).first;
 }
 
+std::size_t KeyGroup::stored_rows_written() const {
+  std::size_t count = deletes_.size();
+  for (const auto& [changed, rows] : updates_) count += rows.size();
+  return count;
+}
+
 void KeyGroup::send(const Writer& writer) const {
   writer.erase(deletes_);
   for (const auto& [changed, rows] : updates_) writer.update(*changed, rows);

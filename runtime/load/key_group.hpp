@@ -30,6 +30,7 @@ class KeyGroup final : public Store {
   Fault find_repetition(const Statement& statement, Row row, Row replaced) override;
   void write(const Write& write) override;
 
+  std::size_t stored_rows_written() const;
   void send(const Writer& writer) const;
   void clear();
 

@@ -50,6 +50,7 @@ KeyedApplier::KeyedApplier(Database& database, const LoadPlan& plan, const Strea
       ledger_(ledger),
       resources_(resources),
       writer_(database, table_),
+      presumption_(database, table_, stream),
       ceiling_(find_ceiling(database, table_, stream.key)),
       arena_(resources.batch_memory()),
       group_(table_, stream, ledger, arena_),
@@ -93,15 +94,26 @@ std::span<const Change> KeyedApplier::next_window(std::span<const Change> rest) 
 }
 
 bool KeyedApplier::attempt(std::span<const Change> window) {
+  find_keys(window);
+  const auto is_tested = [this](const Key& key) { return presumption_.tests(key.changes.front()); };
+  if (presumption_.is_warranted() && std::ranges::all_of(keys_to_seek(), is_tested)) {
+    if (succeeds([this] { play_on_presumed_rows(); })) return true;
+    presumption_.give_up();
+  }
+  return succeeds([this] {
+    fetch();
+    play();
+    group_.send(writer_);
+  });
+}
+
+// Otherwise the work leaves no trace.
+bool KeyedApplier::succeeds(const std::function<void()>& work) {
   ledger_.settle();
   ledger_.mark();
   arena_.reset();
   group_.clear();
-  find_keys(window);
-  const auto work = [this] {
-    if (!fetch() || !play()) throw DatabaseError(Fault::refused, "the rows do not fit in memory");
-    group_.send(writer_);
-  };
+  fetched_.clear();
   const bool refused = try_writes(database_, work).has_value();
   if (refused) ledger_.undo();
   return !refused;
@@ -116,6 +128,20 @@ void KeyedApplier::find_keys(std::span<const Change> window) {
   }
 }
 
+std::span<const KeyedApplier::Key> KeyedApplier::keys_to_seek() const {
+  return {keys_.begin(), std::ranges::upper_bound(keys_, ceiling_, {}, &Key::bytes)};
+}
+
+void KeyedApplier::play_on_presumed_rows() try {
+  for (const Key& key : keys_to_seek())
+    fetched_.push_back({fetched_.size(), presumption_.row_for(key.changes.front(), arena_)});
+  play();
+  if (group_.stored_rows_written() < fetched_.size()) throw Miscount("a presumed row is not put to the test");
+  group_.send(presumption_.writer());
+} catch (const Miscount& miscount) {
+  throw DatabaseError(Fault::refused, miscount.what());
+}
+
 // NULL matches no WHERE clause, and repeats only a key or a row under Teradata's rules.
 bool KeyedApplier::is_worth_fetching(const Key& key) const {
   const bool nulls_repeat = table_.unique_keys.empty() ? table_.is_set : table_.unique_keys.front().teradata;
@@ -124,11 +150,9 @@ bool KeyedApplier::is_worth_fetching(const Key& key) const {
          });
 }
 
-// False if the rows do not fit in memory.
-bool KeyedApplier::fetch() {
-  fetched_.clear();
-  if (stream_.method == Stream::Method::by_row) return true;
-  const std::span<const Key> sought(keys_.begin(), std::ranges::upper_bound(keys_, ceiling_, {}, &Key::bytes));
+void KeyedApplier::fetch() {
+  if (stream_.method == Stream::Method::by_row) return;
+  const std::span<const Key> sought = keys_to_seek();
   std::vector<Row> key_rows;
   for (const Key& key : sought) {
     if (is_worth_fetching(key)) key_rows.push_back(key.changes.front().values_for(stream_.key, arena_));
@@ -145,11 +169,15 @@ bool KeyedApplier::fetch() {
     return !is_overfull();
   });
   if (!std::ranges::is_sorted(fetched_, {}, &Fetched::key)) std::ranges::sort(fetched_, {}, &Fetched::key);
-  return !is_overfull();
+  require_room();
+  if (!sought.empty()) presumption_.note_fetch(fetched_.size() == sought.size());
 }
 
-// False if the result does not fit in memory.
-bool KeyedApplier::play() {
+void KeyedApplier::require_room() const {
+  if (is_overfull()) throw DatabaseError(Fault::refused, "the rows do not fit in memory");
+}
+
+void KeyedApplier::play() {
   auto stored = fetched_.begin();
   for (std::size_t i = 0; i < keys_.size(); ++i) {
     const Key& key = keys_[i];
@@ -159,12 +187,11 @@ bool KeyedApplier::play() {
     if (continues || key.changes.front().already_stored) group_.add_twin();
     for (const Change& change : key.changes) {
       player_.play(change);
-      if (is_overfull()) return false;
+      require_room();
     }
     played_key_has_rows_ = group_.has_rows();
     group_.close();
   }
-  return true;
 }
 
 }  // namespace mload

@@ -7,6 +7,7 @@
 
 #include "runtime/load/key_group.hpp"
 #include "runtime/load/live_store.hpp"
+#include "runtime/load/presumption.hpp"
 #include "runtime/load/set_members.hpp"
 
 namespace mload {
@@ -35,10 +36,14 @@ class KeyedApplier {
 
   std::span<const Change> next_window(std::span<const Change> rest) const;
   bool attempt(std::span<const Change> window);
+  bool succeeds(const std::function<void()>& work);
   void find_keys(std::span<const Change> window);
-  bool fetch();
-  bool play();
+  std::span<const Key> keys_to_seek() const;
+  void play_on_presumed_rows();
+  void fetch();
+  void play();
   bool is_worth_fetching(const Key& key) const;
+  void require_room() const;
   bool is_overfull() const { return arena_.used() > 2 * resources_.batch_memory() || ledger_.is_overfull(); }
 
   Database& database_;
@@ -47,6 +52,7 @@ class KeyedApplier {
   Ledger& ledger_;
   Resources resources_;
   Writer writer_;
+  Presumption presumption_;
   std::string ceiling_;  // no row of the table has a higher key
   Arena arena_;
   KeyGroup group_;

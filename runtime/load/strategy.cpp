@@ -89,6 +89,11 @@ void choose_fetched_columns(Stream& stream, const Table& table, const Statements
   const bool computes = std::ranges::count(table.columns, Generated::computed, &Column::generated) > 0;
   const bool database_checks = table.has_row_checks || table.is_referenced || !table.foreign_keys.empty() || computes;
   stream.nets = stream.inserts_only || !(reads_unknown || database_checks);
+
+  const auto is_plain_key = [&](std::size_t column) {
+    return includes(stream.key, column) && table.columns[column].equality == Equality::plain;
+  };
+  stream.reads_only_key = !table.unique_keys.empty() && std::ranges::all_of(stream.fetched, is_plain_key);
 }
 
 // Whether a change to `parent` can decide the fate of one to `child`, or change its rows.

@@ -22,6 +22,7 @@ struct Stream {
   bool inserts_only = true;
   bool nets = true;                  // the database need only see the last state of a row
   Columns fetched;                   // by key
+  bool reads_only_key = false;       // which is unique, and which SQL's = compares
   bool foresees_no_refusal = false;  // the evaluator tests these inserts for all that the catalogue shows
 };
 

@@ -96,6 +96,11 @@ void Writer::insert(Rows rows) const {
       });
 }
 
+bool Writer::counts_unchanged_rows() const {
+  const Product product = database_.dialect().product();
+  return product != Product::mariadb && product != Product::standard;
+}
+
 void Writer::update(const Columns& changed, Rows rows) const {
   // A foreign key could make the delete cascade, so there the database is left to refuse.
   if (moves_between_shards(table_, changed) && !table_.is_referenced) {
@@ -104,12 +109,9 @@ void Writer::update(const Columns& changed, Rows rows) const {
   }
   Slots slots;
   for (const std::size_t column : changed) slots.push_back({&table_.columns[column], column});
-  // MariaDB does not count a row whose values stay the same.
-  const Product product = database_.dialect().product();
-  const bool may_count_fewer = product == Product::mariadb || product == Product::standard;
   for_each_locating(rows, [&](const Match& match, Rows alike) {
     const std::uint64_t count = database_.update(table_, slots, match, alike);
-    if (!may_count_fewer || count > alike.size()) check_count(count, alike.size(), "updated");
+    if (counts_unchanged_rows() || count > alike.size()) check_count(count, alike.size(), "updated");
   });
 }
 
@@ -137,7 +139,7 @@ void Writer::check_count(std::uint64_t changed, std::size_t expected, std::strin
   if (changed == expected || table_.has_triggers ||
       (changed < expected && verb == "deleted" && table_.references(table_)))
     return;
-  throw JobError(
+  throw Miscount(
       fmt::format("the database {} {} rows of {} where {} were expected", verb, changed, table_.name.shown, expected),
       table_.located_by_value
           ? "its rows have no key to tell them apart; give it one, or load the table behind the view"

@@ -8,6 +8,11 @@
 
 namespace mload {
 
+class Miscount : public JobError {
+ public:
+  using JobError::JobError;
+};
+
 // Reads and writes one table in bulk. A row has a value for each column and then, if it was fetched, its locator.
 class Writer {
  public:
@@ -22,10 +27,13 @@ class Writer {
   // Rows that leave different columns to the database cannot share an INSERT, and may not keep their order in one call.
   bool omit_the_same(Row left, Row right) const;
 
-  // Each throws if the database changes another number of rows than it was given.
+  // Each throws Miscount if the database changes another number of rows than it was given.
   void insert(Rows rows) const;
   void update(const Columns& changed, Rows rows) const;
   void erase(Rows rows) const;
+
+  // Otherwise an update that leaves some rows as they were cannot be told from one that did not find them.
+  bool counts_unchanged_rows() const;
 
   // The rows so far that the database did not change, because a trigger stood in for the write.
   std::uint64_t taken_by_triggers() const { return taken_by_triggers_; }

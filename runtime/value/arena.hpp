@@ -26,9 +26,9 @@ class Arena {
     return {kept, text.size()};
   }
 
-  std::span<Value> make_row(std::size_t size) {
+  std::span<Value> make_row(std::size_t size, const Value& filling = {}) {
     auto* values = static_cast<Value*>(take(size * sizeof(Value), alignof(Value)));
-    std::uninitialized_default_construct_n(values, size);
+    std::uninitialized_fill_n(values, size, filling);
     return {values, size};
   }
 

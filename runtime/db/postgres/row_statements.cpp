@@ -101,11 +101,9 @@ std::string RowStatements::range_for_shards(const Table& table, const Match& mat
   constexpr int most_numbers_per_key = 32;
   if (!table.distribution_column || rows.size() == 1 || match.equal.empty()) return "";
   const Slot& slot = match.equal.front();
-  if (!slot.column->type.is_integer()) return "";
-  const auto key_of = [&slot](Row row) { return row[slot.index].integer(); };
-  const auto [lowest, highest] = std::ranges::minmax(rows, {}, key_of);
-  if (Int128{key_of(highest)} - key_of(lowest) > Int128{most_numbers_per_key} * std::ssize(rows)) return "";
-  return fmt::format(" AND t.{} BETWEEN {} AND {}", dialect_.quote(slot.column->name), key_of(lowest), key_of(highest));
+  const auto range = dense_range(slot, rows, most_numbers_per_key);
+  return range ? fmt::format(" AND t.{} BETWEEN {} AND {}", dialect_.quote(slot.column->name), range->min, range->max)
+               : "";
 }
 
 RowStatements::Statement RowStatements::with_condition(const std::string& start, const Table& table, const Match& match,

@@ -19,15 +19,18 @@ namespace {
 
 using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 
+constexpr int most_rows_passed_for_a_search = 5;
+
 // Names the columns of a RowTable in turn.
 ValueSql row_table_columns() {
   return [next = 0](const Slot&) mutable { return fmt::format("v.c{}", next++); };
 }
 
-// It is the only locator that is not a column.
+// Under its own name, it is the only locator that is not a column.
 bool is_by_rowid(const Table& table, const Match& match) {
-  return match.equal.size() == 1 &&
-         std::ranges::count(table.columns, match.equal.front().column->name, &Column::name) == 0;
+  if (match.equal.size() != 1) return false;
+  const Column& column = *match.equal.front().column;
+  return column.is_plain_rowid || std::ranges::count(table.columns, column.name, &Column::name) == 0;
 }
 
 // SQLite counts a statement's violations of foreign keys, so a row that mends an old one would hide another's.
@@ -177,12 +180,19 @@ class SqliteDatabase final : public Database {
     const Slots slots = joined(values, rowid);
     const std::string source = rows_.show(connection_.get(), slots, rows);
     rows_.show_by_rowid(connection_.get());
-    const std::string& name = rowid.front().column->name;
+    const std::string name = dialect().quote(rowid.front().column->name);
     const auto value = [&name, next = 0](const Slot&) mutable {
       return fmt::format("mload_value({}, {})", name, next++);
     };
-    return finish(cached(fmt::format("UPDATE OR ABORT {} SET {} WHERE {} IN (SELECT c{} FROM {})", table.sql,
-                                     assignment_list(dialect(), values, value), name, values.size(), source)));
+    const std::string start =
+        fmt::format("UPDATE OR ABORT {} SET {} WHERE {}", table.sql, assignment_list(dialect(), values, value), name);
+    const auto range = dense_range(rowid.front(), rows, most_rows_passed_for_a_search);
+    if (!range) return finish(cached(fmt::format("{} IN (SELECT c{} FROM {})", start, values.size(), source)));
+    sqlite3_stmt* statement =
+        cached(fmt::format("{} BETWEEN ? AND ? AND mload_value({}, {}) NOTNULL", start, name, values.size()));
+    sqlite3_bind_int64(statement, 1, range->min);
+    sqlite3_bind_int64(statement, 2, range->max);
+    return finish(statement);
   }
 
   std::uint64_t run_each(const std::string& sql, const Slots& slots, Rows rows) {

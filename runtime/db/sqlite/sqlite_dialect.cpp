@@ -167,10 +167,11 @@ class SqliteDialect final : public Dialect {
   void write_behind() const override {
     if (!file_.is_open()) return;
     ::sync_file_range(file_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
-    for (const char* suffix : {"-journal", "-wal"}) {
-      const FileDescriptor log(::open((path_ + suffix).c_str(), O_RDONLY | O_CLOEXEC));
-      if (log.is_open()) ::sync_file_range(log.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
-    }
+    if (const FileDescriptor log = open_beside("-wal"); log.is_open())
+      ::sync_file_range(log.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+    // Only a rollback reads the journal, so its pages may also leave the cache now, and not while COMMIT deletes it.
+    if (const FileDescriptor journal = open_beside("-journal"); journal.is_open())
+      ::posix_fadvise(journal.get(), 0, 0, POSIX_FADV_DONTNEED);
   }
 
   // A lock on one byte far beyond the end of the database file, where SQLite takes none.
@@ -178,6 +179,10 @@ class SqliteDialect final : public Dialect {
   void release(const std::string& name) override { set_lock(name, F_UNLCK); }
 
  private:
+  FileDescriptor open_beside(const char* suffix) const {
+    return FileDescriptor(::open((path_ + suffix).c_str(), O_RDONLY | O_CLOEXEC));
+  }
+
   // A view whose table is gone for now would otherwise fail every ALTER in the file.
   void despite_broken_views(const std::function<void()>& alter) {
     database_.execute("PRAGMA writable_schema = ON");
