@@ -72,8 +72,9 @@ void StreamApplier::feed(SpoolReader changes, const Progressed& progressed) {
     more = batch.fill(changes, plan_, batch_rows_, resources_.batch_memory());
     if (batch.changes().empty()) return;
     await_batch();
-    ++batches_started_;
-    applying_ = std::async(std::launch::async, [this, &batch] { state_.value().apply(batch.changes()); });
+    // A lone batch is not worth a thread.
+    const std::launch policy = ++batches_started_ == 1 && !more ? std::launch::deferred : std::launch::async;
+    applying_ = std::async(policy, [this, &batch] { state_.value().apply(batch.changes()); });
 
     if (batches_started_ > 1) database_.dialect().write_behind();
     progressed(batch.spooled_bytes());

@@ -130,7 +130,8 @@ int extend(sqlite3* connection, char** /*error*/, const sqlite3_api_routines* /*
 void prepare_sqlite() {
   static std::once_flag once;
   std::call_once(once, [] {
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);  // it would take a mutex round every allocation
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);              // it would take a mutex round every allocation
+    sqlite3_config(SQLITE_CONFIG_PAGECACHE, nullptr, 0, 0);  // or every temporary table starts with twenty pages
     sqlite3_auto_extension(reinterpret_cast<void (*)()>(extend));
   });
 }

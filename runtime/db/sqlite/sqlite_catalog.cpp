@@ -114,6 +114,8 @@ void make_rowid_alias(Table& table, const std::string& name, bool autoincrements
 
 // A key that names no columns of its parent refers to the primary key.
 void read_foreign_keys(Database& database, Table& table, const std::string& literal) {
+  // The full query takes a while even to prepare.
+  if (database.ask("SELECT 1 FROM sqlite_master WHERE sql LIKE '%references%' LIMIT 1", 1).empty()) return;
   constexpr std::string_view query = R"(
 SELECT m.name, k."table", k.id, k."from", coalesce(k."to", (SELECT name FROM pragma_table_info(k."table") WHERE pk = k.seq + 1))
 FROM sqlite_master m, pragma_foreign_key_list(m.name) k
