@@ -17,9 +17,7 @@ struct Logon {
   Name password;
 };
 
-struct Logmech {
-  Name name;
-};
+struct Logmech {};
 
 struct Logdata {};
 
@@ -96,10 +94,11 @@ struct Begin {
   std::vector<ErrorTables> error_tables;
   std::optional<std::int64_t> error_limit;
   std::optional<std::int64_t> error_percent;
-  std::optional<std::int64_t> checkpoint;
+  static constexpr std::int64_t least_checkpoint_records = 60;  // a lower number is minutes
+  std::int64_t checkpoint = 15;
   std::optional<std::int64_t> most_sessions;  // -1 stands for *
   std::optional<std::int64_t> least_sessions;
-  std::optional<std::int64_t> tenacity;
+  std::int64_t tenacity = 4;  // hours
   std::optional<std::int64_t> table_wait;
   std::string amp_check;
   std::optional<Notify> notify;

@@ -13,9 +13,9 @@ constexpr auto table_kind = "MULTISET"_k[set(&CreateTable::multiset, true)] |
                             "VOLATILE"_k[set(&CreateTable::is_volatile, true)] |
                             "GLOBAL TEMPORARY"_k[set(&CreateTable::global_temporary, true)];
 
-constexpr auto index = node<Index>(-"UNIQUE"_k[set(&Index::unique, true)] >> -"PRIMARY"_k[set(&Index::primary, true)] >>
-                                   "INDEX"_k >> -name[set(&Index::name)] >> name_list[set(&Index::columns)] >>
-                                   -quietly("ORDER BY"_k >> -"VALUES|HASH"_k >> -name_list));
+constexpr auto index =
+    node<Index>(-"UNIQUE"_k[set(&Index::unique, true)] >> -"PRIMARY"_k[set(&Index::primary, true)] >> "INDEX"_k >>
+                -name[set(&Index::name)] >> name_list[set(&Index::columns)] >> index_order);
 
 constexpr auto add_word = with([](Expr& call, std::string_view word) { call.path.push_back({std::string(word)}); });
 constexpr auto catch_all = "NO RANGE|NO CASE|UNKNOWN"_k[add_word] % "OR"_k;

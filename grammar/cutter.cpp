@@ -7,9 +7,6 @@
 namespace mload::grammar {
 namespace {
 
-// The word after the one at `at`.
-std::size_t next_word(std::string_view text, std::size_t at) { return skip_space(text, skip_word(text, at)); }
-
 // BEGIN, END and SET begin SQL statements too, and TABLE or FIELD may be anything.
 bool is_undotted_command(std::string_view text, std::size_t at, const std::string& word) {
   const std::size_t second = next_word(text, at);

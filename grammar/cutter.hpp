@@ -12,6 +12,9 @@ inline constexpr std::string_view command_words =
     "ACCEPT|BEGIN|DATEFORM|DISPLAY|DML|ELSE|END|ENDIF|EOC|FIELD|FILLER|IF|IMPORT|LAYOUT|LOGDATA|LOGMECH|LOGOFF|LOGON|"
     "LOGTABLE|PAUSE|ROUTE|RUN|SET|SYSTEM|TABLE|VERSION";
 
+// Those of them that declare a part of a task.
+inline constexpr std::string_view task_command_words = "BEGIN|END|LAYOUT|FIELD|FILLER|TABLE|DML|IMPORT|PAUSE";
+
 // One statement of a script, before its variables are substituted.
 struct Piece {
   Span whole;  // with the comments before it and its semicolon

@@ -35,7 +35,6 @@ constexpr auto drop = node<ast::Drop>("DROP"_k >> ("TABLE"_k | "VIEW"_k[set(&ast
 constexpr auto rename = node<ast::Rename>("RENAME"_k >> "TABLE|VIEW"_k >> table_name[set(&ast::Rename::table)] >>
                                           "TO|AS"_k >> table_name[set(&ast::Rename::to)]);
 
-constexpr auto index_order = -quietly("ORDER BY"_k >> -"VALUES|HASH"_k >> -name_list);
 constexpr auto new_index =
     node<Index>(-"UNIQUE"_k[set(&Index::unique, true)] >> "INDEX"_k >> -name[set(&Index::name)] >> -quietly("ALL"_k) >>
                 name_list[set(&Index::columns)] >> index_order);
@@ -66,16 +65,13 @@ constexpr auto comment = node<ast::Comment>(
     "COMMENT"_k >> -"ON"_k >> -"TABLE|VIEW|COLUMN|DATABASE|USER|MACRO"_k[set(&ast::Comment::object)] >>
     name[push(&ast::Comment::path)] % "."_k >> -(-"AS|IS"_k >> string[set(&ast::Comment::text)]));
 
-constexpr auto release =
-    node<ast::ReleaseMload>("RELEASE"_k >> "MLOAD"_k >> list_of(table_name[push(&ast::ReleaseMload::tables)]) >>
-                            -"IN APPLY"_k[set(&ast::ReleaseMload::in_apply, true)]);
+constexpr auto release = node<ast::ReleaseMload>(
+    "RELEASE"_k >> "MLOAD"_k >> list_of(table_name[push(&ast::ReleaseMload::tables)]) >> -"IN APPLY"_k);
 
 constexpr auto inert = node<ast::Inert>(
     quietly(
-        "SET QUERY_BAND|SET ROLE|SET SESSION ACCOUNT|SET SESSION CHARACTERISTICS|SET SESSION COLLATION ASCII|SET "
-        "SESSION COLLATION HOST|"
-        "GRANT|REVOKE|GIVE|CHECKPOINT|MODIFY DATABASE|MODIFY USER|DROP STATISTICS|DROP STATS|DROP STAT|DIAGNOSTIC"_k)
-        [set(&ast::Inert::verb)] >>
+        "SET QUERY_BAND|SET ROLE|SET SESSION ACCOUNT|SET SESSION CHARACTERISTICS|SET SESSION COLLATION ASCII|"
+        "SET SESSION COLLATION HOST|GRANT|REVOKE|GIVE|CHECKPOINT|MODIFY DATABASE|MODIFY USER|DROP STATISTICS|DROP STATS|DROP STAT|DIAGNOSTIC"_k) >>
     anything);
 
 }  // namespace

@@ -161,4 +161,14 @@ void for_each_node(const Expr& expr, const Visit& visit) {
   for (const Expr& argument : expr.arguments) for_each_node(argument, visit);
 }
 
+inline bool contains_subquery(const Expr& expr) {
+  bool found = false;
+  for_each_node(expr, [&found](const Expr& node) { found |= node.query != nullptr; });
+  return found;
+}
+
+inline std::shared_ptr<const Query> query_of(const Select& select, Span span = {}) {
+  return std::make_shared<Query>(Query{.terms = {{.select = select}}, .span = span});
+}
+
 }  // namespace mload::ast

@@ -61,6 +61,11 @@ std::size_t skip_bare_file_name(std::string_view text, std::size_t at) {
   return at;
 }
 
+std::size_t skip_token(std::string_view text, std::size_t at) {
+  const bool is_quoted = text[at] == '\'' || text[at] == '"';
+  return std::min(is_quoted ? skip_quoted(text, at) : std::max(skip_word(text, at), at + 1), text.size());
+}
+
 std::string word_at(std::string_view text, std::size_t at) {
   std::string word(text.substr(at, skip_word(text, at) - at));
   std::ranges::transform(word, word.begin(), upper);

@@ -23,6 +23,11 @@ std::size_t skip_quoted(std::string_view text, std::size_t at);   // or `unclose
 std::size_t skip_word(std::string_view text, std::size_t at);
 std::size_t skip_bare_file_name(std::string_view text, std::size_t at);
 
+// Quoted text, a word or one character.
+std::size_t skip_token(std::string_view text, std::size_t at);
+// Past a word and the space after it.
+inline std::size_t next_word(std::string_view text, std::size_t at) { return skip_space(text, skip_word(text, at)); }
+
 // The word at this position, in upper case.
 std::string word_at(std::string_view text, std::size_t at);
 

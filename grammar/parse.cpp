@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <span>
+
 #include "grammar/cutter.hpp"
 #include "grammar/lexis.hpp"
 #include "grammar/rules.hpp"
@@ -15,9 +16,8 @@ constexpr std::string_view ddl_words =
     "CREATE|CT|CV|REPLACE|ALTER|DROP|RENAME|DATABASE|COLLECT|COMMENT|RELEASE|GRANT|REVOKE|GIVE|CHECKPOINT|MODIFY|"
     "DIAGNOSTIC|SS";
 constexpr std::string_view unsupported_words =
-    "ABORT|BEGIN|BT|CALL|COMMIT|DUMP|ECHO|END|ET|EXEC|EXECUTE|EXPLAIN|FLUSH|HELP|INITIATE|LOGGING|NONSEQUENCED|"
-    "NONTEMPORAL|"
-    "RESTART|ROLLBACK|SEQUENCED|SHOW|USING|VALIDTIME|CURRENT";
+    "ABORT|BEGIN|BT|CALL|CM|COMMIT|DUMP|ECHO|END|ET|EXEC|EXECUTE|EXPLAIN|FLUSH|HELP|INITIATE|LOGGING|NONSEQUENCED|"
+    "NONTEMPORAL|RESTART|ROLLBACK|SEQUENCED|SHOW|USING|VALIDTIME|CURRENT";
 constexpr std::string_view unsupported_objects =
     "MACRO|PROCEDURE|TRIGGER|FUNCTION|JOIN|HASH|USER|ROLE|PROFILE|ERROR|TYPE|RECURSIVE|FOREIGN|TEMPORARY|AUTHORIZATION";
 
@@ -53,9 +53,7 @@ void refuse_by_name(std::string_view text, Span failure) {
   std::vector<Span> words;
   for (std::size_t at = skip_space(text, 0);
        at < text.size() && (words.size() < 2 || words[words.size() - 2].begin < failure.begin);) {
-    const std::size_t end =
-        std::min(text[at] == '\'' || text[at] == '"' ? skip_quoted(text, at) : std::max(skip_word(text, at), at + 1),
-                 text.size());
+    const std::size_t end = skip_token(text, at);
     if (skip_word(text, at) > at) words.push_back(Span::of(at, end));
     at = skip_space(text, end);
   }
@@ -93,14 +91,21 @@ ast::Command parse_command(std::string_view text) {
     throw SpanError(span, fmt::format("this is a command of {}, not of MultiLoad", utility));
   }
   if (!is_among(word, command_words)) throw SpanError(span, "expected the name of a MultiLoad command");
-  const bool declares = is_among(word, "BEGIN|LAYOUT|FIELD|FILLER|TABLE|DML|IMPORT|PAUSE|END");
+  const bool declares = is_among(word, task_command_words);
   return declares ? parse<ast::Command>(text, start, task_command) : parse<ast::Command>(text, start, support_command);
+}
+
+bool encloses_statements(std::string_view text) {
+  const std::size_t at = skip_space(text, 0);
+  return is_among(word_at(text, at), "BT|BEGIN|CM") ||
+         (is_among(word_at(text, at), "CREATE|REPLACE") &&
+          is_among(word_at(text, next_word(text, at)), "MACRO|PROCEDURE|TRIGGER|FUNCTION"));
 }
 
 bool bears_on_tables(std::string_view text) {
   std::size_t at = skip_space(text, 0);
   if (word_at(text, at) != "CREATE") return is_among(word_at(text, at), "CT|DATABASE");
-  while (is_among(word_at(text, at), "CREATE|SET|MULTISET|UNIQUE")) at = skip_space(text, skip_word(text, at));
+  while (is_among(word_at(text, at), "CREATE|SET|MULTISET|UNIQUE")) at = next_word(text, at);
   return is_among(word_at(text, at), "TABLE|INDEX");
 }
 

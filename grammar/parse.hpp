@@ -17,6 +17,8 @@ class Unsupported : public SpanError {
 ast::Command parse_command(std::string_view text);
 ast::Sql parse_sql(std::string_view text);
 
+// Whether the statements after this one may belong to it, as those of a transaction or a macro do.
+bool encloses_statements(std::string_view text);
 // Whether this is a CREATE TABLE, a CREATE INDEX or a DATABASE: all that matters in a file of DDL.
 bool bears_on_tables(std::string_view text);
 

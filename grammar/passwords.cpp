@@ -14,9 +14,9 @@ std::size_t skip_blanks(std::string_view text, std::size_t at) {
   return at;
 }
 
-// From `at` to the end of the statement or line, with any quoted part whole.
+// From `at` to the end of the statement or of its first line after any comments, with any quoted part whole.
 Span rest_of_statement(std::string_view text, std::size_t at) {
-  std::size_t end = skip_blanks(text, at);
+  std::size_t end = skip_space(text, at);
   while (end < text.size() && text[end] != ';' && text[end] != '\n') {
     const std::size_t closed = text[end] == '"' || text[end] == '\'' ? skip_quoted(text, end) : unclosed;
     end = closed <= std::min(text.find('\n', end), text.size()) ? closed : end + 1;
@@ -29,13 +29,20 @@ bool begins_statement(std::string_view text, std::size_t at) {
   return before == std::string_view::npos || std::string_view(".;\n/'").find(text[before]) != std::string_view::npos;
 }
 
-// What follows the comma; or, if that was forgotten, what follows the user.
+// One that is further down belongs to another statement.
+std::optional<std::size_t> comma_outside_comments(std::string_view text, std::size_t at) {
+  for (int line_ends = 0; at < text.size() && text[at] != ';' && line_ends <= 2;) {
+    if (text[at] == ',') return at;
+    line_ends += text[at] == '\n' ? 1 : 0;
+    at = std::max(is_space(text[at - 1]) ? skip_comment(text, at) : at, at + 1);
+  }
+  return std::nullopt;
+}
+
+// What follows the comma, even one in a comment; or, if that was forgotten, what follows the user.
 std::optional<Span> logon_password(std::string_view text, std::size_t at) {
-  const std::size_t comma = text.find_first_of(",;", at);
-  // A comma further down belongs to another statement.
-  if (comma != std::string_view::npos && text[comma] == ',' &&
-      std::ranges::count(text.substr(at, comma - at), '\n') <= 2)
-    return rest_of_statement(text, comma + 1);
+  if (const std::optional<std::size_t> comma = comma_outside_comments(text, at))
+    return Span::of(text.find(',', at) + 1, rest_of_statement(text, *comma + 1).end);
   const Span rest = rest_of_statement(text, at);
   const std::size_t slash = rest.in(text).find('/');
   const std::size_t gap =
@@ -60,7 +67,10 @@ std::optional<Span> secret_of_statement(std::string_view text, std::size_t at) {
   if (word == "CREATE" || word == "MODIFY") return user_password(text, end);
   const bool is_slip = at > 0 && text[at - 1] == '.' && begins_statement(text, at - 1) && word.starts_with("LO") &&
                        word.size() <= 6 && !is_among(word, command_words);
-  return word == "LOGON" || is_slip ? logon_password(text, end) : std::nullopt;
+  // As in VALUES ('LOGON', 1).
+  const bool is_only_text = at > 0 && text[at - 1] == '\'' &&
+                            text.substr(std::min(text.find_first_of("',/", at), text.size())).starts_with('\'');
+  return (word == "LOGON" && !is_only_text) || is_slip ? logon_password(text, end) : std::nullopt;
 }
 
 }  // namespace

@@ -65,6 +65,8 @@ void wrap(ast::Expr& expr, ast::Expr::Kind kind, std::string_view text);
 
 inline constexpr auto argument = with(add_argument);
 
+inline constexpr auto index_order = -quietly("ORDER BY"_k >> -"VALUES|HASH"_k >> -name_list);
+
 // An expression with its text.
 template <typename Subject>
 constexpr auto quoted(const Subject& subject) {

@@ -1,10 +1,10 @@
 #include "grammar/scanner.hpp"
 
+#include <boost/algorithm/hex.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <boost/algorithm/hex.hpp>
 #include <charconv>
 
 #include "grammar/lexis.hpp"

@@ -186,13 +186,10 @@ struct Comment {
 
 struct ReleaseMload {
   std::vector<TableName> tables;
-  bool in_apply = false;
 };
 
 // A statement that has no effect on data, such as SET QUERY_BAND or GRANT.
-struct Inert {
-  std::string verb;
-};
+struct Inert {};
 
 // DROP of a kind of object that mload never creates, such as a macro.
 struct DropOfNothing {};

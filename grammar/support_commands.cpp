@@ -40,8 +40,7 @@ constexpr auto route = node<Route>(
 
 constexpr auto session_command =
     node<ast::Logtable>("LOGTABLE"_k >> table_name[set(&ast::Logtable::table)])[become] | logon[become] |
-    node<ast::Logmech>("LOGMECH"_k >> name[set(&ast::Logmech::name)])[become] |
-    node<ast::Logdata>("LOGDATA"_k >> anything)[become] |
+    node<ast::Logmech>("LOGMECH"_k >> name)[become] | node<ast::Logdata>("LOGDATA"_k >> anything)[become] |
     node<ast::Logoff>("LOGOFF"_k >> -expression[set(&ast::Logoff::code)])[become] |
     node<ast::Dateform>("DATEFORM"_k >> ("ANSIDATE"_k[set(&ast::Dateform::ansi, true)] | "INTEGERDATE"_k))[become] |
     node<ast::Version>("VERSION"_k)[become] | node<ast::EndOfConsole>("EOC"_k)[become];

@@ -4,6 +4,7 @@
 #include <boost/spirit/home/x3/core.hpp>
 #include <boost/spirit/home/x3/nonterminal/rule.hpp>
 #include <boost/spirit/home/x3/operator.hpp>
+
 #include <memory>
 #include <type_traits>
 #include <utility>

@@ -23,8 +23,6 @@ Mistake mistake_of(const SpanError& error) {
   return bound == nullptr ? Mistake::syntax : bound->mistake;
 }
 
-bool is_about_a_table(Mistake mistake) { return mistake >= Mistake::unknown_table; }
-
 // Swapping two neighbours counts as one edit.
 std::size_t edit_distance(std::string_view left, std::string_view right) {
   std::vector<std::size_t> before(right.size() + 1);
@@ -149,6 +147,16 @@ Fault ScriptError::fault() const {
 Written::Written(std::shared_ptr<const ScriptFile> script, grammar::Piece cut,
                  const std::function<std::optional<std::string>(const grammar::Reference&)>& value_of)
     : file(std::move(script)), piece(std::move(cut)), substituted(raw(), value_of) {}
+
+ScriptError error_in(const Place& statement, Mistake mistake, const std::string& message, std::string help) {
+  const auto& [file, span] = statement;
+  const std::size_t line_end = std::min<std::size_t>(file->text().find('\n', span.begin), span.end);
+  return {{file, Span::of(span.begin, line_end)}, BindError(mistake, {}, message, std::move(help))};
+}
+
+bool Written::is_command() const {
+  return piece.head.empty() ? grammar::cut_statement(text(), 0).value_or(piece).is_command : piece.is_command;
+}
 
 Place Written::place(Span in_text) const {
   const Span span = substituted.original(in_text);

@@ -74,6 +74,8 @@ enum class Mistake : std::uint8_t {
   missing_value,
 };
 
+constexpr bool is_about_a_table(Mistake mistake) { return mistake >= Mistake::unknown_table; }
+
 // A mistake that the binder finds in one statement.
 class BindError : public SpanError {
  public:
@@ -101,6 +103,9 @@ class ScriptError : public JobError {
   std::string replacement;
 };
 
+// Marks the first line of a statement, for a mistake that concerns it as a whole.
+ScriptError error_in(const Place& statement, Mistake mistake, const std::string& message, std::string help = {});
+
 // One statement as it is written, and as it reads with its variables substituted.
 struct Written {
   Written(std::shared_ptr<const ScriptFile> file, grammar::Piece piece,
@@ -111,6 +116,8 @@ struct Written {
 
   std::string_view raw() const { return piece.body.in(file->text()); }
   const std::string& text() const { return substituted.text(); }
+  // A variable may have supplied its first word.
+  bool is_command() const;
   Place place(Span in_text) const;
   Place place() const { return {file, piece.body}; }
 

@@ -1,9 +1,12 @@
 #include "interp/site.hpp"
 
+#include <boost/algorithm/string/split.hpp>
+#include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <pwd.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/split.hpp>
 #include <charconv>
 #include <cstdlib>
 #include <filesystem>
@@ -12,6 +15,7 @@
 #include "grammar/lexis.hpp"
 #include "interp/script_text.hpp"
 #include "runtime/db/database.hpp"
+#include "runtime/db/url.hpp"
 #include "runtime/record/source.hpp"
 #include "runtime/value/text.hpp"
 
@@ -222,6 +226,15 @@ std::string Site::find_database(const std::optional<std::string>& tdpid) const {
 std::string Site::schema_of(const std::string& database) const {
   const auto found = schemas.find(to_upper(database));
   return found == schemas.end() ? database : found->second;
+}
+
+std::string local_time(std::time_t time, std::string_view format) {
+  return to_upper(fmt::format(fmt::runtime(fmt::format("{{:{}}}", format)), fmt::localtime(time)));
+}
+
+std::string system_user() {
+  const passwd* entry = ::getpwuid(::geteuid());  // NOLINT(concurrency-mt-unsafe): only the main thread asks
+  return entry == nullptr ? std::to_string(::geteuid()) : entry->pw_name;
 }
 
 }  // namespace mload

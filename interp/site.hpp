@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <ctime>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,6 +16,10 @@ namespace mload {
 
 // An environment variable that is set and not empty.
 std::optional<std::string> environment(const std::string& name);
+// The user that runs the process.
+std::string system_user();
+// The local time in one of fmt's chrono formats, in English and upper case.
+std::string local_time(std::time_t time, std::string_view format);
 
 // The file behind a name in a script, with what a DD variable says of its records.
 struct DataSet {

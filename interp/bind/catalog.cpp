@@ -6,7 +6,7 @@
 #include "interp/bind/table_rules.hpp"
 #include "interp/bind/views.hpp"
 #include "runtime/db/dialect.hpp"
-#include "runtime/record/fingerprint.hpp"
+#include "runtime/fingerprint.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -23,9 +23,20 @@ TableName Catalog::resolve(const ast::TableName& name) const {
 }
 
 TableName Catalog::resolve(const std::string& database, const std::string& table) const {
-  const std::string& owner = database.empty() ? default_database_ : database;
-  return {owner.empty() ? "" : site_.schema_of(owner), stored_name(table),
-          database.empty() ? table : database + "." + table};
+  return resolve_under(default_database_, {{database}, {table}});
+}
+
+TableName Catalog::resolve_under(const std::string& default_database, const ast::TableName& name) const {
+  const std::string& owner = name.database.text.empty() ? default_database : name.database.text;
+  return {owner.empty() ? "" : site_.schema_of(owner), stored_name(name.name.text), name.text()};
+}
+
+// One of them may spell out the connection's own schema.
+bool Catalog::are_same(const TableName& left, const TableName& right) const {
+  if (!same_name(left.name, right.name)) return false;
+  return same_name(left.schema, right.schema) ||
+         (database_ != nullptr &&
+          same_name(database_->dialect().full_name(left), database_->dialect().full_name(right)));
 }
 
 // Teradata's names may be twice as long as a server's, and two must not become one.
@@ -57,8 +68,8 @@ std::optional<Table> Catalog::find(const TableName& name) const {
   return table;
 }
 
-Table Catalog::require(const ast::TableName& name) const {
-  if (std::optional<Table> table = find(resolve(name))) return std::move(*table);
+Table Catalog::require(const ast::TableName& name, const TableName& resolved) const {
+  if (std::optional<Table> table = find(resolved)) return std::move(*table);
   require_not_system_view(name);
   const bool elsewhere = name.database.text.empty() && !default_database_.empty();
   throw BindError(Mistake::unknown_table, name.span, fmt::format("Object '{}' does not exist.", name.text()),

@@ -28,10 +28,14 @@ class Catalog {
 
   TableName resolve(const ast::TableName& name) const;
   TableName resolve(const std::string& database, const std::string& table) const;
+  // The same for a name within a view, which keeps the default database that it was created under.
+  TableName resolve_under(const std::string& default_database, const ast::TableName& name) const;
+  bool are_same(const TableName& left, const TableName& right) const;
 
   std::optional<Table> find(const TableName& name) const;
   // Throws BindError.
-  Table require(const ast::TableName& name) const;
+  Table require(const ast::TableName& name) const { return require(name, resolve(name)); }
+  Table require(const ast::TableName& name, const TableName& resolved) const;
 
   // Throws BindError for one of Teradata's own tables, such as DBC.Tables, unless the site has made one of that name.
   void require_not_system_view(const ast::TableName& name) const;

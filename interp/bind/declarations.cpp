@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
-#include <functional>
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -68,7 +68,8 @@ void check_label(const LabelDeclaration& declared) {
     if (statements.empty())
       throw BindError(Mistake::upsert_shape, label.name.span,
                       fmt::format("label {} has no statement", label.name.text));
-    const bool is_pair = statements.size() == 2 && statements[0].tree.index() == 1 && statements[1].tree.index() == 0;
+    const bool is_pair = statements.size() == 2 && std::holds_alternative<ast::Update>(statements[0].tree) &&
+                         std::holds_alternative<ast::Insert>(statements[1].tree);
     if (label.upsert &&
         (!is_pair || !same_name(table_of(statements[0].tree).name.text, table_of(statements[1].tree).name.text))) {
       throw BindError(Mistake::upsert_shape, label.name.span,
@@ -119,6 +120,10 @@ std::vector<const ast::Expr*> expressions_of(const Dml& statement) {
 
 bool Declarations::is_declaration(const ast::Command& command) {
   return command.index() >= ast::Command(ast::Begin{}).index();
+}
+
+void Declarations::require_closed() const {
+  if (task_) throw error_in(task_->begin.origin->place(), Mistake::order, "this task has no END MLOAD");
 }
 
 TaskDeclaration& Declarations::task(const Origin& origin) {

@@ -52,6 +52,9 @@ class Declarations {
   bool in_task() const { return task_.has_value(); }
   const std::optional<TaskDeclaration>& open_task() const { return task_; }
 
+  // For the end of a script. Throws ScriptError.
+  void require_closed() const;
+
   // Returns the task at its END MLOAD. Each throws BindError, and is then ready for the next statement.
   std::optional<TaskDeclaration> declare(const ast::Command& command, const Origin& origin);
   void declare(const ast::Sql& statement, const Origin& origin);

@@ -1,9 +1,9 @@
 // The normal form of a CREATE TABLE, which is what is stored with a table. Its version is in runtime/db/dialect.cpp.
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 
 #include "grammar/parse.hpp"
 #include "interp/bind/table_rules.hpp"

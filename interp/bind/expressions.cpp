@@ -64,7 +64,7 @@ bool has_subquery(const ast::Expr& expr) {
 }  // namespace
 
 bool is_quantified(const ast::Expr& expr) {
-  return expr.kind == Node::call && grammar::is_among(expr.text, "ANY|SOME|ALL");
+  return expr.kind == Node::call && !expr.arguments.empty() && grammar::is_among(expr.text, "ANY|SOME|ALL");
 }
 
 bool is_aggregate(const ast::Expr& expr) {

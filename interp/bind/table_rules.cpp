@@ -54,6 +54,7 @@ class RowBinder final : public ExpressionBinder {
 
   Exprs ranges(const ast::Expr& level) {
     const ast::Exprs& bounds = level.arguments;
+    if (bounds.size() < 3) throw TypeError("RANGE_N needs a value, BETWEEN and a range");
     const ExprPtr value = bind(bounds[0]);
     Exprs tests;
     for (std::size_t i = 1; i + 1 < bounds.size(); i += 2) {
@@ -105,6 +106,7 @@ bool compares_as_teradata_by_expression(const Type& type) {
 void give_rules(Column& column, const ast::ColumnDefinition& definition, Type type, const Settings& settings) {
   column.ddl_name = definition.name.text;
   column.type = std::move(type);
+  column.is_plain_rowid &= column.type.is_integer();
   column.nullable &= !definition.not_null.value_or(false) && !definition.identity;
   if (compares_as_teradata_by_expression(column.type)) column.equality = Equality::folded;
   bind_default(column, definition, settings);

@@ -12,19 +12,12 @@
 namespace mload {
 namespace {
 
-bool same_table(const TableName& left, const TableName& right) {
-  return same_name(left.schema, right.schema) && same_name(left.name, right.name);
-}
-
 // MARK is the default, except for the update of an upsert.
 void apply_options(Statement& statement, const ast::Label& label) {
-  const std::string_view verb = statement.verb == Verb::insert   ? "INSERT"
-                                : statement.verb == Verb::update ? "UPDATE"
-                                                                 : "DELETE";
   statement.else_insert = label.upsert && statement.verb == Verb::update;
   statement.mark_missing = !statement.else_insert && !label.name.text.empty();
   for (const ast::Label::Option& option : label.options) {
-    if (option.verb.empty() || option.verb == verb)
+    if (option.verb.empty() || option.verb == name_of(statement.verb))
       (option.missing ? statement.mark_missing : statement.mark_duplicates) = option.mark;
   }
 }
@@ -91,6 +84,9 @@ class TaskBinder {
       ++origin.statement;
       const bool is_sound = context_.attempt(*declared.origin, [&] {
         const std::size_t target = target_of(table_of(declared.tree));
+        if (label.label.tree.upsert && target != target_of(table_of(label.statements.front().tree)))
+          throw BindError(Mistake::upsert_shape, table_of(declared.tree).span,
+                          "an upsert inserts into the table that it updates");
         Statement statement =
             plan_.targets[target].table.columns.empty()
                 ? bind_without_table(declared.tree, fields, context_.settings)
@@ -128,7 +124,7 @@ class TaskBinder {
     const TableName resolved = context_.catalog.resolve(name);
     std::vector<std::size_t> alike;
     for (std::size_t i = 0; i < names_.size(); ++i) {
-      if (same_table(names_[i].table, resolved)) return i;
+      if (context_.catalog.are_same(names_[i].table, resolved)) return i;
       if (same_name(names_[i].table.name, resolved.name)) alike.push_back(i);
     }
     if (alike.size() == 1 && name.database.text.empty()) return alike.front();

@@ -44,9 +44,7 @@ std::optional<Table> table_behind(const Table& view, const Catalog& catalog, con
   const ViewDefinition definition(view.rules);
   const ast::Select* select = select_of_one_table(*definition.tree.query);
   if (select == nullptr || depth > most_views_deep) return std::nullopt;
-  const ast::TableName& base = select->from[0].table;
-  std::optional<Table> table = catalog.find(
-      catalog.resolve(base.database.text.empty() ? definition.default_database : base.database.text, base.name.text));
+  std::optional<Table> table = catalog.find(catalog.resolve_under(definition.default_database, select->from[0].table));
   if (table && table->is_view && !table->rules.empty()) table = table_behind(*table, catalog, settings, depth + 1);
   if (!table) return std::nullopt;
   try {

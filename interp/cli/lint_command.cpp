@@ -1,9 +1,10 @@
 #include "interp/cli/lint_command.hpp"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 #include <fstream>
 
-#include <fmt/format.h>
 #include "grammar/lexis.hpp"
 #include "interp/lint/formats.hpp"
 #include "interp/lint/shell_text.hpp"

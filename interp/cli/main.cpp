@@ -1,13 +1,13 @@
 // The command line.
+#include <CLI/CLI.hpp>
 #include <fcntl.h>
 #include <sched.h>
 #include <unistd.h>
 
-#include <CLI/CLI.hpp>
-
 #include <iostream>
 #include <span>
 #include <sstream>
+
 #include "grammar/passwords.hpp"
 #include "interp/cli/lint_command.hpp"
 #include "interp/cli/operator_commands.hpp"
@@ -17,6 +17,7 @@
 #include "interp/script/job.hpp"
 #include "interp/script/signals.hpp"
 #include "runtime/db/database.hpp"
+#include "runtime/db/url.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -107,6 +108,12 @@ class CommandLine {
     return chosen;
   }
 
+  Site site_to_change(const std::string& command) const {
+    Site chosen = site_with_database();
+    if (chosen.dry_run) throw JobError("`mload " + command + "` has no dry run", {}, return_code::user_error);
+    return chosen;
+  }
+
   void add_site_options() {
     site_option("--db", &Site::database_url, "The database: sqlite:PATH, postgresql://... or odbc:...")
         ->type_name("URL");
@@ -177,7 +184,7 @@ class CommandLine {
     sql->add_flag("--translate", sql_.only_translates, "Show the database's SQL, and run none of it");
     add_format(sql, sql_.format);
     CLI::App* adopt = add_command("adopt", "Give existing tables the rules of their Teradata DDL",
-                                  [this] { return run_adopt_command(site_with_database(), ddl_file_); });
+                                  [this] { return run_adopt_command(site_to_change("adopt"), ddl_file_); });
     adopt->add_option("--ddl", ddl_file_, "The CREATE TABLE statements")->required()->type_name("FILE");
   }
 
@@ -194,7 +201,8 @@ class CommandLine {
     CLI::App* history = add("history", "List the tasks that have run", run_history_command);
     history->add_option("TABLE", operator_.table, "Only those that load this table")->type_name("");
     for (CLI::App* command : {rejects, status, history}) add_format(command, operator_.format);
-    CLI::App* release = add("release", "Abandon a job that has not finished", run_release_command);
+    CLI::App* release = add_command("release", "Abandon a job that has not finished",
+                                    [this] { return run_release_command(site_to_change("release"), operator_); });
     release->add_option("LOGTABLE", operator_.table, "The job's log table; needed if there are several")->type_name("");
     release->add_flag("--drop-error-tables", operator_.drops_error_tables, "Even those that have rows");
   }

@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <array>
-
 #include <utility>
+
 #include "interp/cli/operator_commands.hpp"
 #include "interp/listing/task_messages.hpp"
 #include "interp/script/history.hpp"

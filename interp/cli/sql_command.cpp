@@ -38,8 +38,7 @@ int for_each_statement(const std::shared_ptr<const ScriptFile>& file, bool conti
                  error.help()));
       if (!continues || fault == Fault::none) highest = std::max(highest, error.code());
     }
-    // What follows would be committed, whatever the transaction came to.
-    if (!continues || cut->piece.head == "BT" || cut->piece.head == "BEGIN") break;
+    if (!continues || grammar::encloses_statements(written.text())) break;
   }
   return highest;
 }
@@ -67,9 +66,9 @@ int run_sql_command(const Site& site, const SqlOptions& options) {
                                              site.script_encoding)
                         : std::make_shared<ScriptFile>("<sql>", options.text);
   Session session(site);
-  session.site.dry_run = options.only_translates;
+  const bool only_translates = session.site.dry_run |= options.only_translates;
   session.connect(nullptr);
-  if (options.only_translates) session.database().rehearse([&out](const std::string& sql) { out.line(sql + ";"); });
+  if (only_translates) session.database().rehearse([&out](const std::string& sql) { out.line(sql + ";"); });
   return for_each_statement(file, options.continues, [&](const Cut& cut, const Written& written) {
     if (cut.is("DATEFORM")) {
       session.settings.ansi_dates = std::get<ast::Dateform>(grammar::parse_command(written.text())).ansi;
@@ -81,7 +80,7 @@ int run_sql_command(const Site& site, const SqlOptions& options) {
     const auto* select = std::get_if<ast::Query>(&statement);
     if (select == nullptr) return static_cast<void>(execute(statement, written.text(), session));
     const Query query(*select, session);
-    return options.only_translates ? out.line(query.sql() + ";") : print_rows(query, out, options.format);
+    return only_translates ? out.line(query.sql() + ";") : print_rows(query, out, options.format);
   });
 }
 

@@ -1,8 +1,9 @@
 #include "interp/lint/analysis.hpp"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 
-#include <fmt/format.h>
 #include "grammar/lexis.hpp"
 #include "grammar/parse.hpp"
 #include "interp/lint/blind_spots.hpp"
@@ -19,7 +20,6 @@ namespace mload::lint {
 namespace {
 
 constexpr std::size_t most_run_files = 1000;
-constexpr std::string_view declaring_commands = "BEGIN|END|LAYOUT|FIELD|FILLER|TABLE|DML|IMPORT|PAUSE";
 
 // The table or view whose definition a statement gives or changes, if any.
 const ast::TableName* made_by(const ast::Sql& statement) {
@@ -59,9 +59,7 @@ class Analyser {
     analysis_.is_whole &= surroundings_.has_end;
     if (!surroundings_.has_end) return;
     attempt([this] { branches_.on_end_of_script(); });
-    if (const auto& task = declarations_.open_task())
-      report(
-          Cut{task->begin.origin->file, task->begin.origin->piece}.error(Mistake::order, "this task has no END MLOAD"));
+    attempt([this] { declarations_.require_closed(); });
   }
 
  private:
@@ -83,7 +81,7 @@ class Analyser {
     if (cut.is("IF")) paths_.on_if(cut), branches_.on_if(cut, true);
     if (cut.is("ELSE")) return branches_.on_else(cut), paths_.on_else();
     if (cut.is("ENDIF")) return branches_.on_endif(cut), paths_.on_endif();
-    const bool declares = cut.piece.is_command ? grammar::is_among(cut.piece.head, declaring_commands)
+    const bool declares = cut.piece.is_command ? grammar::is_among(cut.piece.head, grammar::task_command_words)
                                                : declarations_.in_task() || skips_task_;
     if (declares && !paths_.reaches()) return skip(cut);
     const bool is_cut_off = !surroundings_.has_end && !cut.piece.has_semicolon && cut.file == analysis_.file &&

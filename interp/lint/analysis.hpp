@@ -1,11 +1,11 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <set>
 #include <variant>
 #include <vector>
 
-#include <map>
 #include "interp/bind/task.hpp"
 #include "interp/lint/paths.hpp"
 #include "interp/sql/session.hpp"

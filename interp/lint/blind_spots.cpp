@@ -20,7 +20,7 @@ void BlindSpots::add_guesses(const std::vector<Place>& guesses, const Cut& cut) 
   guesses_.insert(guesses_.end(), guesses.begin(), guesses.end());
   guessed_statements_.push_back(cut.place());
   const std::string& text = cut.file->text();
-  const std::size_t name = grammar::skip_space(text, grammar::skip_word(text, cut.piece.body.begin + 1));
+  const std::size_t name = grammar::next_word(text, cut.piece.body.begin + 1);
   const bool has_guessed_name = guesses.front().span.begin <= grammar::skip_word(text, name);
   fields_ |= has_guessed_name && cut.is("FIELD");
   layouts_ |= has_guessed_name && cut.is("LAYOUT");
@@ -31,15 +31,13 @@ void BlindSpots::pass_over(const Cut& cut, const Declarations& declarations) {
   if (cut.piece.head.empty() || cut.is("RUN")) return pass_over_anything(declarations);
   const bool is_known = grammar::is_among(cut.piece.head, grammar::command_words);
   tables_ |= !cut.piece.is_command;
-  order_ |=
-      declarations.in_task() || grammar::is_among(cut.piece.head, "BEGIN|END|LAYOUT|FIELD|FILLER|TABLE|DML|IMPORT");
+  order_ |= declarations.in_task() || grammar::is_among(cut.piece.head, grammar::task_command_words);
   labels_ |= cut.is("DML") || cut.is("BEGIN") || (cut.piece.is_command && !is_known);
   layouts_ |= cut.is("LAYOUT") || (cut.piece.is_command && !is_known);
   fields_ |= cut.is("TABLE") || cut.is("LAYOUT") || (declarations.in_layout() && !is_known);
   if (!cut.is("FIELD")) return;
   const std::string& text = cut.file->text();
-  field_names_.insert(
-      grammar::word_at(text, grammar::skip_space(text, grammar::skip_word(text, cut.piece.body.begin + 1))));
+  field_names_.insert(grammar::word_at(text, grammar::next_word(text, cut.piece.body.begin + 1)));
 }
 
 void BlindSpots::pass_over_anything(const Declarations& declarations) {

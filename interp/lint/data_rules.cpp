@@ -1,6 +1,7 @@
 // Rules that read the start of each input, as a dry run does.
 
 #include <fmt/format.h>
+
 #include <filesystem>
 
 #include "interp/lint/rule.hpp"

@@ -1,9 +1,10 @@
 #include "interp/lint/formats.hpp"
 
 #include <fmt/format.h>
+
+#include "interp/json.hpp"
 #include "interp/listing/output.hpp"
 #include "interp/listing/task_messages.hpp"
-#include "interp/script/records.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload::lint {

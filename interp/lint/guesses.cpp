@@ -25,12 +25,11 @@ const Place* suspect(const std::vector<Place>& guesses, const Place& error) {
   const auto last = std::find_if(guesses.rbegin(), guesses.rend(), is_before);
   if (last == guesses.rend()) return nullptr;
   const std::string& text = error.file->text();
-  return grammar::skip_space(text, grammar::skip_word(text, last->span.end)) >= error.span.begin ? &*last : nullptr;
+  return grammar::next_word(text, last->span.end) >= error.span.begin ? &*last : nullptr;
 }
 
 std::variant<ast::Command, ast::Sql> parse(const Written& written) {
-  if (grammar::cut_statement(written.text(), 0).value_or(written.piece).is_command)
-    return grammar::parse_command(written.text());
+  if (written.is_command()) return grammar::parse_command(written.text());
   return grammar::parse_sql(written.text());
 }
 
@@ -47,8 +46,7 @@ Reading read_with_guesses(
   Reading reading;
   const auto substitute = [&](const grammar::Reference& reference) -> std::optional<std::string> {
     if (reference.in_comment) return std::nullopt;
-    const Place place{cut.file,
-                      {cut.piece.body.begin + reference.span.begin, cut.piece.body.begin + reference.span.end}};
+    const Place place = cut.place(reference.span);
     if (std::optional<std::string> value = value_of(reference, place)) return value;
     reading.guesses.push_back(place);
     return spelling(reference.name, shapes[place.span.begin]);

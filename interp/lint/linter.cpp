@@ -1,9 +1,10 @@
 #include "interp/lint/linter.hpp"
 
 #include <boost/algorithm/string.hpp>
-
 #include <fmt/format.h>
+
 #include <filesystem>
+
 #include "interp/lint/shell_text.hpp"
 #include "runtime/value/text.hpp"
 

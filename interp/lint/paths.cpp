@@ -1,8 +1,9 @@
 #include "interp/lint/paths.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include <algorithm>
 
-#include <boost/algorithm/string/replace.hpp>
 #include "runtime/value/text.hpp"
 
 namespace mload::lint {

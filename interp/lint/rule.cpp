@@ -1,7 +1,9 @@
 #include "interp/lint/rule.hpp"
 
 #include <fmt/format.h>
+
 #include <array>
+
 #include "runtime/value/text.hpp"
 
 namespace mload::lint {

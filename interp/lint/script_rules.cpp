@@ -1,7 +1,9 @@
 // Rules that need only the script.
 
 #include <fmt/format.h>
+
 #include <filesystem>
+
 #include "grammar/lexis.hpp"
 #include "interp/lint/rule.hpp"
 #include "runtime/value/text.hpp"

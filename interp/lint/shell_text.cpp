@@ -56,7 +56,7 @@ bool has_command(std::string_view text, std::string_view words, std::string_view
   for (std::size_t at = 0; at < text.size(); at = end_of_line(text, at) + 1) {
     at = std::min(text.find_first_not_of(" \t", at), text.size());
     if (!text.substr(at).starts_with('.') || !grammar::is_among(grammar::word_at(text, at + 1), words)) continue;
-    const std::string next = grammar::word_at(text, grammar::skip_space(text, grammar::skip_word(text, at + 1)));
+    const std::string next = grammar::word_at(text, grammar::next_word(text, at + 1));
     if (next_words.empty() || grammar::is_among(next, next_words)) return true;
   }
   return false;

@@ -8,7 +8,7 @@
 #include "grammar/span.hpp"
 #include "interp/lint/analysis.hpp"
 
-// MultiLoad as a shell sees it. Each result is as long as its source, so that places in one are places in the other.
+// MultiLoad as a shell sees it. A result keeps its source's offsets, so places in one are places in the other.
 namespace mload::lint {
 
 struct Embedded {

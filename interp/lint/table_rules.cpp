@@ -1,6 +1,7 @@
 // Rules that need the targets' definitions.
 
 #include <fmt/format.h>
+
 #include "interp/lint/rule.hpp"
 #include "runtime/load/error_tables.hpp"
 #include "runtime/value/conversion.hpp"

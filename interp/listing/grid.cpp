@@ -1,9 +1,8 @@
 #include "interp/listing/grid.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-
-#include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 
 #include "runtime/value/canonical.hpp"

@@ -1,9 +1,7 @@
 #include "interp/listing/listing.hpp"
 
-#include <fmt/chrono.h>
-#include <fmt/format.h>
-
 #include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
 
 #include "runtime/db/database.hpp"
 #include "runtime/value/text.hpp"
@@ -28,10 +26,6 @@ std::string indented(std::string_view text) {
 }
 
 }  // namespace
-
-std::string local_time(std::time_t time, std::string_view format) {
-  return to_upper(fmt::format(fmt::runtime(fmt::format("{{:{}}}", format)), fmt::localtime(time)));
-}
 
 std::string version_text() { return "mload " MLOAD_VERSION; }
 
@@ -90,6 +84,12 @@ void Listing::stamped(std::string_view label, std::string_view text) {
 }
 
 void Listing::message(int number, std::string_view text) { stamped(fmt::format("UTY{:04}", number), text); }
+
+void Listing::replayed(int code, std::string_view failure) {
+  message(failure.empty() ? 1012 : 1011,
+          fmt::format("A restart is in progress.  This request has already been executed.  The return code was: {}{}{}",
+                      code, failure.empty() ? "." : ", ", failure));
+}
 
 void Listing::note(std::string_view text) { stamped("MLOAD  ", text); }
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <ctime>
+#include <set>
 #include <string>
 #include <string_view>
 
-#include <set>
 #include "interp/listing/output.hpp"
 #include "interp/site.hpp"
 
@@ -27,16 +27,18 @@ class Listing {
   void section(std::string_view title);
   void statement(std::string_view text);
   void message(int number, std::string_view text);
+  // For a step that a restart skips. `failure` is its message, if it had one.
+  void replayed(int code, std::string_view failure = {});
   // An addition of mload's own, which has no UTY number.
   void note(std::string_view text);
   // The same, also on standard error and in the error log.
   void warn(std::string_view text);
-  // Only there.
+  // Only on standard error and in the error log.
   void diagnose(std::string_view text);
   void error(const JobError& error);
   void raw(std::string_view text);
 
-  // Keeps a secret out of all that is listed from now on.
+  // Keeps a secret out of all messages from now on.
   void mask(const std::string& secret) { secrets_.insert(secret); }
   std::string masked(std::string_view text) const;
   bool goes_to(const Channel& channel) const { return &channel == main_ || &channel == echo_; }
@@ -55,9 +57,6 @@ class Listing {
   std::string section_;
   int statements_ = 0;
 };
-
-// The local time in one of fmt's chrono formats, in English and upper case.
-std::string local_time(std::time_t time, std::string_view format);
 
 std::string version_text();
 

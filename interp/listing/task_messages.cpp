@@ -13,7 +13,6 @@ namespace mload {
 namespace {
 
 constexpr std::size_t most_troubles_listed = 40;
-constexpr std::int64_t first_checkpoint_in_records = 60;
 
 // For text that is not a date or time, the FORMAT that it was read with is the likeliest thing to change.
 std::string expected_spelling(const Statement& statement, std::size_t column) {
@@ -81,27 +80,27 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 }
 
 void list_options(Listing& listing, const ast::Begin& begin, std::size_t threads) {
-  const std::int64_t checkpoint = begin.checkpoint.value_or(15);
+  const std::int64_t checkpoint = begin.checkpoint;
   const std::int64_t limit = begin.error_limit.value_or(0);
   const bool sessions_given = begin.most_sessions > 0;
   listing.message(
-      829,
-      fmt::format("Options in effect for this MultiLoad {} task:\n.       Sessions:    {}\n.       Checkpoint:  {}\n"
-                  ".       Tenacity:    {} hour limit to successfully connect load sessions.\n.       Errlimit:    "
-                  "{}\n.       AmpCheck:    {}",
-                  begin.deletes ? "delete" : "import",
-                  sessions_given ? fmt::format("{} session(s).", begin.most_sessions.value_or(0))
-                                 : "One session per available processor.",
-                  checkpoint == 0 ? "No checkpoints in effect."
-                                  : fmt::format("{} {}(s).", checkpoint,
-                                                checkpoint < first_checkpoint_in_records ? "minute" : "record"),
-                  begin.tenacity.value_or(4),
-                  begin.error_percent ? fmt::format("{} percent, after {} record(s).", *begin.error_percent, limit)
-                  : limit == 0        ? "No limit in effect."
-                                      : fmt::format("{} rejected record(s).", limit),
-                  begin.amp_check == "NONE"  ? "Not in effect."
-                  : begin.amp_check == "ALL" ? "In effect for all phase transitions."
-                                             : "In effect for apply phase transitions."));
+      829, fmt::format(
+               "Options in effect for this MultiLoad {} task:\n.       Sessions:    {}\n.       Checkpoint:  {}\n"
+               ".       Tenacity:    {} hour limit to successfully connect load sessions.\n.       Errlimit:    "
+               "{}\n.       AmpCheck:    {}",
+               begin.deletes ? "delete" : "import",
+               sessions_given ? fmt::format("{} session(s).", begin.most_sessions.value_or(0))
+                              : "One session per available processor.",
+               checkpoint == 0 ? "No checkpoints in effect."
+                               : fmt::format("{} {}(s).", checkpoint,
+                                             checkpoint < ast::Begin::least_checkpoint_records ? "minute" : "record"),
+               begin.tenacity,
+               begin.error_percent ? fmt::format("{} percent, after {} record(s).", *begin.error_percent, limit)
+               : limit == 0        ? "No limit in effect."
+                                   : fmt::format("{} rejected record(s).", limit),
+               begin.amp_check == "NONE"  ? "Not in effect."
+               : begin.amp_check == "ALL" ? "In effect for all phase transitions."
+                                          : "In effect for apply phase transitions."));
   listing.message(812,
                   fmt::format("MLOAD session(s) requested: {}.",
                               sessions_given ? static_cast<std::size_t>(begin.most_sessions.value_or(0)) : threads));

@@ -1,7 +1,9 @@
 #include "interp/lsp/document.hpp"
 
 #include <fmt/format.h>
+
 #include <set>
+
 #include "interp/lsp/mentions.hpp"
 #include "runtime/value/text.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "interp/json.hpp"
 #include "interp/lint/linter.hpp"
-#include "interp/script/records.hpp"
 
 namespace mload::lsp {
 

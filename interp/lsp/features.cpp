@@ -1,8 +1,9 @@
 #include "interp/lsp/features.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 
-#include <fmt/format.h>
 #include "grammar/lexis.hpp"
 #include "interp/lsp/help.hpp"
 #include "interp/script/variables.hpp"

@@ -1,8 +1,9 @@
 #include "interp/lsp/mentions.hpp"
 
+#include <fmt/format.h>
+
 #include <unordered_map>
 
-#include <fmt/format.h>
 #include "runtime/value/text.hpp"
 
 namespace mload::lsp {

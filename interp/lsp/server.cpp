@@ -1,6 +1,7 @@
 #include "interp/lsp/server.hpp"
 
 #include <boost/algorithm/hex.hpp>
+
 #include <charconv>
 #include <iostream>
 

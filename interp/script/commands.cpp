@@ -67,10 +67,7 @@ RestartLog::Entry Interpreter::once(const std::function<RestartLog::Entry()>& wo
   if (!job_.log) return work();
   const std::string digest = digest_of(essence_);
   if (const std::optional<RestartLog::Entry> done = job_.log->replay(digest)) {
-    job_.listing.message(
-        1012,
-        fmt::format("A restart is in progress.  This request has already been executed.  The return code was: {}.",
-                    done->code));
+    job_.listing.replayed(done->code);
     return *done;
   }
   RestartLog::Entry entry = work();
@@ -95,8 +92,7 @@ void Interpreter::command(const ast::Logoff& logoff, const Cut& cut) {
   if (logoff.code) {
     const ExprPtr value = job_.variables.evaluate(logoff.code, job_.session.settings).value;
     const Value code = typed_at(logoff.code.span, [&] {
-      return value ? convert(value, Type::of(Kind::integer), CastStyle::implicit, job_.session.settings)->constant
-                   : Value();
+      return value ? implicitly(value, Type::of(Kind::integer), job_.session.settings)->constant : Value();
     });
     if (!code.is_present())
       throw BindError(Mistake::bad_expression, logoff.code.span, "a return code is a whole number");
@@ -113,12 +109,16 @@ void Interpreter::command(const ast::Dateform& form, const Cut& /*cut*/) {
   job_.session.settings.ansi_dates = form.ansi;
 }
 
-void Interpreter::command(const ast::Set& set, const Cut& /*cut*/) {
+void Interpreter::command(const ast::Set& set, const Cut& cut) try {
   if (same_name(set.variable.text, "MATCHLEN") && set.value.kind == ast::Expr::Kind::name) {
     job_.session.site.match_length = same_name(set.value.path.front().text, "ON");
     return;
   }
   job_.variables.set(set.variable, job_.variables.evaluate(set.value, job_.session.settings));
+} catch (const BindError& error) {
+  if (!preview_.secrets.is_secret(set.variable.text)) throw;
+  throw cut.error(error.mistake, "this value, which may be a password, cannot be worked out",
+                  "a string needs quotes, even one that comes from a variable: '&name'");
 }
 
 void Interpreter::command(const ast::Accept& accept, const Cut& /*cut*/) {

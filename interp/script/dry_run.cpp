@@ -46,11 +46,12 @@ std::string shown(const Value& value, const Type& type) {
 
 std::string field_lines(const Import& import, const Cutter& cutter) {
   std::string text;
+  std::size_t items = 0;
   for (std::size_t i = 0; i < import.layout.fields.size(); ++i) {
     const Field& field = import.layout.fields[i];
     const auto [begin, end] = cutter.range(i);
     const std::string place = field.concatenation       ? ""
-                              : import.format.delimited ? fmt::format("item {}", i + 1)
+                              : import.format.delimited ? fmt::format("item {}", ++items)
                                                         : fmt::format("{}-{}", begin + 1, end);
     text += fmt::format("\n  {:<11} {:<20} {}", place, field.name, shown(cutter.values()[i], field.type));
   }
@@ -59,11 +60,7 @@ std::string field_lines(const Import& import, const Cutter& cutter) {
 
 std::string column_lines(const LoadPlan& plan, const Statement& statement, Frame& frame) {
   const Table& table = plan.targets[statement.target].table;
-  std::string text = fmt::format("\n  {} {}",
-                                 statement.verb == Verb::insert   ? "INSERT"
-                                 : statement.verb == Verb::update ? "UPDATE"
-                                                                  : "DELETE",
-                                 table.name.shown);
+  std::string text = fmt::format("\n  {} {}", name_of(statement.verb), table.name.shown);
   for (const Parameter& parameter : statement.parameters) {
     if (parameter.column == no_column || parameter.value->type != table.columns[parameter.column].type) continue;
     text += fmt::format("\n    {:<30} {}", table.columns[parameter.column].shown(),

@@ -11,7 +11,7 @@ namespace mload {
 // The table mload_history, beside a job's log table: one row for each target of each task.
 class History {
  public:
-  // The positions of its columns. `detail` has the task's whole record.
+  // The positions of its columns. `detail` is JSON: the task's imports and that target.
   enum Field : std::uint8_t {
     format,
     finished_at,

@@ -20,7 +20,7 @@ class ImportReporter {
         number_(number + 1),
         job_(job),
         listing_(job.listing),
-        checkpoint_rate_(static_cast<std::uint64_t>(task.begin.tree.checkpoint.value_or(15))) {
+        checkpoint_rate_(static_cast<std::uint64_t>(task.begin.tree.checkpoint)) {
     std::error_code unknown;
     const std::uintmax_t size = std::filesystem::file_size(import_.path, unknown);
     if (!unknown && !is_compressed(import_.path)) size_ = static_cast<double>(size);
@@ -73,7 +73,8 @@ class ImportReporter {
 
   // CHECKPOINT only says how often to report: in minutes below 60, and otherwise in records.
   bool is_checkpoint_due(std::uint64_t records) const {
-    if (checkpoint_rate_ >= 60) return records / checkpoint_rate_ > checkpoint_records_ / checkpoint_rate_;
+    if (checkpoint_rate_ >= ast::Begin::least_checkpoint_records)
+      return records / checkpoint_rate_ > checkpoint_records_ / checkpoint_rate_;
     return checkpoint_rate_ > 0 && Clock::now() - checkpoint_time_ >= std::chrono::minutes(checkpoint_rate_);
   }
 

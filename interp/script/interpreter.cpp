@@ -11,7 +11,7 @@
 #include "interp/script/signals.hpp"
 #include "interp/script/task_runner.hpp"
 #include "interp/sql/execution.hpp"
-#include "runtime/record/fingerprint.hpp"
+#include "runtime/record/source.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -54,8 +54,7 @@ void Interpreter::run(const std::shared_ptr<const ScriptFile>& file, bool is_who
 void Interpreter::finish() {
   if (ending_ != Ending::none) return;
   branches_.on_end_of_script();
-  if (const auto& task = declarations_.open_task())
-    throw Cut{task->begin.origin->file, task->begin.origin->piece}.error(Mistake::order, "this task has no END MLOAD");
+  declarations_.require_closed();
   ending_ = Ending::logged_off;
 }
 
@@ -68,13 +67,10 @@ void Interpreter::interpret(const Cut& cut) {
     const Origin origin = substitute(cut);
     echo(cut, *origin);
     origin->locate([&] {
-      // A variable may have supplied the statement's first word.
-      const bool is_command = cut.piece.head.empty()
-                                  ? grammar::cut_statement(origin->text(), 0).value_or(cut.piece).is_command
-                                  : cut.piece.is_command;
-      if (!is_command) return run_sql(grammar::parse_sql(origin->text()), cut, origin);
+      if (!origin->is_command()) return run_sql(grammar::parse_sql(origin->text()), cut, origin);
       const ast::Command parsed = grammar::parse_command(origin->text());
       if (Declarations::is_declaration(parsed)) return declare(parsed, cut, origin);
+      // LOGMECH, LOGDATA, ELSE and ENDIF have nothing to do here.
       std::visit(
           [&](const auto& tree) {
             if constexpr (requires { command(tree, cut); }) command(tree, cut);
@@ -92,8 +88,7 @@ Interpreter::Origin Interpreter::substitute(const Cut& cut) const {
         const std::optional<Variables::Variable> variable = job_.variables.find(reference.name);
         if (variable && variable->value) return variable->text;
         if (reference.in_comment || is_within_password(cut, reference)) return std::nullopt;
-        const Place place{cut.file,
-                          {cut.piece.body.begin + reference.span.begin, cut.piece.body.begin + reference.span.end}};
+        const Place place = cut.place(reference.span);
         const std::string name = cut.is("LOGON") ? "here" : reference.name;
         if (variable)
           throw ScriptError(place,
@@ -143,11 +138,7 @@ void Interpreter::run_sql(const ast::Sql& statement, const Cut& cut, const Origi
   int& code = job_.variables.last_code;
   if (const std::optional<RestartLog::Entry> done = is_logged ? log.replay(digest) : std::nullopt) {
     code = done->code;
-    const std::string text = fmt::format(
-        "A restart is in progress.  This request has already been executed.  The return code was: {}", code);
-    return job_.listing.message(
-        code == 0 ? 1012 : 1011,
-        code == 0 ? text + "." : fmt::format("{}, {}", text, done->detail.value("message", "")));
+    return job_.listing.replayed(code, done->detail.value("message", ""));
   }
   const auto tolerate = [&](Fault fault, const std::string& cause) {
     const std::string message = job_.listing.masked(cause);
@@ -197,7 +188,7 @@ void Interpreter::skip_task(const TaskDeclaration& task, const Json& record) {
     const std::string path = job_.session.site.find_file(name).path;
     if (std::error_code error; path != standard_input && !std::filesystem::exists(path, error)) {
       job_.listing.note(fmt::format("'{}' is gone, and was loaded before.", name));
-    } else if (Fingerprint::of(*open_source(path)) != record["imports"][i]["fingerprint"].get<std::string>()) {
+    } else if (fingerprint_of(*open_source(path)) != record["imports"][i]["fingerprint"].get<std::string>()) {
       throw JobError(
           fmt::format("a restart is in progress, and '{}' has changed since its task loaded it", name),
           fmt::format("to load the new file, abandon the unfinished job with `mload release {}` and run it again",
@@ -205,8 +196,7 @@ void Interpreter::skip_task(const TaskDeclaration& task, const Json& record) {
     }
   }
   if (!log.has_steps_to_replay()) drop_helpers(job_.session.database(), log, log.helpers_of_last_task(), false);
-  job_.listing.message(1012,
-                       "A restart is in progress.  This request has already been executed.  The return code was: 0.");
+  job_.listing.replayed(0);
   adopt_record(record, job_);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+
 #include "interp/script/interpreter.hpp"
 #include "interp/script/signals.hpp"
 #include "runtime/record/source.hpp"

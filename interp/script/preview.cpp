@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <filesystem>
-
 #include <set>
+
 #include "grammar/lexis.hpp"
 #include "grammar/parse.hpp"
 #include "interp/bind/task.hpp"
 #include "interp/script/script_reader.hpp"
 #include "interp/script/variables.hpp"
+#include "interp/sql/execution.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -73,8 +74,7 @@ class Previewer {
 
   void pass_over(const Cut& cut) {
     const bool declares =
-        cut.piece.is_command ? grammar::is_among(cut.piece.head, "BEGIN|END|LAYOUT|FIELD|FILLER|TABLE|DML|IMPORT|PAUSE")
-                             : declarations_.in_task();
+        cut.piece.is_command ? grammar::is_among(cut.piece.head, grammar::task_command_words) : declarations_.in_task();
     knows_tasks_ &= !declares && !cut.piece.head.empty();
     if (cut.is("RUN")) lose_track();
   }
@@ -89,8 +89,7 @@ class Previewer {
     if (!cut.piece.is_command) {
       const ast::Sql statement = grammar::parse_sql(written->text());
       if (knows_tasks_ && declarations_.in_task()) declarations_.declare(statement, written);
-      if (const auto* query = std::get_if<ast::Query>(&statement))
-        throw BindError(Mistake::unsupported, query->span, "a job cannot SELECT", "run the query with `mload sql`");
+      if (const auto* query = std::get_if<ast::Query>(&statement)) refuse_in_job(*query);
       return;
     }
     const ast::Command command = grammar::parse_command(written->text());
@@ -101,8 +100,9 @@ class Previewer {
 
   void check(const TaskDeclaration& task) const {
     const auto has_table_fields = [](const ImportDeclaration& import) {
-      return !import.layout ||
-             std::ranges::any_of(import.layout->members, [](const auto& member) { return member.tree.index() == 1; });
+      return !import.layout || std::ranges::any_of(import.layout->members, [](const auto& member) {
+        return std::holds_alternative<ast::TableFields>(member.tree);
+      });
     };
     if (std::ranges::any_of(task.imports, has_table_fields)) return;
     const auto variable = [this](const std::string& name) {
@@ -124,10 +124,7 @@ class Previewer {
   void finish() {
     if (std::exchange(finished_, true)) return;
     if (knows_all_) branches_.on_end_of_script();
-    if (const auto& task = declarations_.open_task(); task && knows_tasks_ && knows_all_) {
-      throw Cut{task->begin.origin->file, task->begin.origin->piece}.error(Mistake::order,
-                                                                           "this task has no END MLOAD");
-    }
+    if (knows_tasks_ && knows_all_) declarations_.require_closed();
   }
 
   void note_variables(const Cut& cut) {

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include <boost/algorithm/hex.hpp>
+
+#include "interp/json.hpp"
 #include "runtime/load/outcome.hpp"
 #include "runtime/load/plan.hpp"
 
 // A task's result as JSON, for the restart log, the history and --report. Stored, so keys may be added but not changed.
 namespace mload {
-
-using Json = nlohmann::json;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableName, schema, name, shown)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImportCounts, considered, satisfied, not_applied, rejected, skipped, empty_lines,
@@ -36,11 +34,6 @@ inline void from_json(const Json& json, Envelope& envelope) {
   const auto bytes = [&json](const char* key) { return boost::algorithm::unhex(json.at(key).get<std::string>()); };
   envelope = {bytes("byte_order_mark"), bytes("line_end"), json.at("continuation_position"), bytes("last_part_marker"),
               json.at("unterminated_record")};
-}
-
-// ASCII, so that any database can hold it.
-inline std::string to_text(const Json& json, int indent = -1) {
-  return json.dump(indent, ' ', true, Json::error_handler_t::replace);
 }
 
 // `outcome` is one of: loaded, rejects, paused, failed, rehearsed, and unknown for a COMMIT with no answer.

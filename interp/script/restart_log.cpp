@@ -8,9 +8,9 @@
 
 #include "grammar/lexis.hpp"
 #include "runtime/db/dialect.hpp"
+#include "runtime/fingerprint.hpp"
 #include "runtime/load/error_tables.hpp"
 #include "runtime/load/writer.hpp"
-#include "runtime/record/fingerprint.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -167,9 +167,7 @@ std::string digest_of(std::string_view statement) {
   for (std::size_t at = grammar::skip_space(statement, 0); at < statement.size();
        at = grammar::skip_space(statement, at)) {
     const bool quoted = statement[at] == '\'' || statement[at] == '"';
-    const std::size_t end =
-        std::min(quoted ? grammar::skip_quoted(statement, at) : std::max(grammar::skip_word(statement, at), at + 1),
-                 statement.size());
+    const std::size_t end = grammar::skip_token(statement, at);
     const std::string_view token = statement.substr(at, end - at);
     if (token != "." || !tokens.empty()) tokens.append(quoted ? token : to_upper(token)).append(" ");
     at = end;

@@ -10,8 +10,7 @@
 namespace mload {
 
 ScriptError Cut::error(Mistake mistake, const std::string& message, std::string help) const {
-  const std::size_t line_end = std::min<std::size_t>(file->text().find('\n', piece.body.begin), piece.body.end);
-  return {{file, Span::of(piece.body.begin, line_end)}, BindError(mistake, {}, message, std::move(help))};
+  return error_in(place(), mistake, message, std::move(help));
 }
 
 void ScriptReader::enter(std::shared_ptr<const ScriptFile> file, const Cut* run) {

@@ -19,6 +19,7 @@ struct Cut {
 
   bool is(std::string_view command) const { return piece.is_command && piece.head == command; }
   Place place() const { return {file, piece.body}; }
+  Place place(Span in_body) const { return {file, {piece.body.begin + in_body.begin, piece.body.begin + in_body.end}}; }
   // A mistake that concerns the statement as a whole.
   ScriptError error(Mistake mistake, const std::string& message, std::string help = {}) const;
 };

@@ -13,17 +13,17 @@ namespace {
 struct SetText {
   explicit SetText(const Cut& set) {
     const std::string_view text = std::string_view(set.file->text()).substr(0, set.piece.body.end);
-    const auto next_word = [text](std::size_t at) { return grammar::skip_space(text, grammar::skip_word(text, at)); };
-    std::size_t at = next_word(grammar::skip_space(text, set.piece.body.begin + (set.piece.has_dot ? 1 : 0)));
+    std::size_t at =
+        grammar::next_word(text, grammar::skip_space(text, set.piece.body.begin + (set.piece.has_dot ? 1 : 0)));
     variable = grammar::word_at(text, at);
-    at = next_word(at);
-    if (grammar::word_at(text, at) == "TO") at = next_word(at);
+    at = grammar::next_word(text, at);
+    if (grammar::word_at(text, at) == "TO") at = grammar::next_word(text, at);
     value = Span::of(at, text.size());
     for (const grammar::Reference& reference : grammar::find_references(value.in(text)))
       operands.push_back(to_upper(reference.name));
     while (at < text.size()) {
       operands.push_back(grammar::word_at(text, at));
-      at = text[at] == '\'' ? grammar::skip_quoted(text, at) : std::max(grammar::skip_word(text, at), at + 1);
+      at = grammar::skip_token(text, at);
     }
     std::erase(operands, "");
   }

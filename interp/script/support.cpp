@@ -1,12 +1,12 @@
 #include "interp/script/support.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <boost/algorithm/string/replace.hpp>
 
 #include "grammar/lexis.hpp"
 #include "interp/script/script_reader.hpp"

@@ -14,7 +14,7 @@ namespace mload {
 TargetClaims::TargetClaims(const LoadPlan& plan, const ast::Begin& begin, JobState& job, const RestartLog& log)
     : dialect_(job.session.database().dialect()) {
   using namespace std::chrono_literals;
-  const std::chrono::hours limit(std::min<std::int64_t>(begin.table_wait.value_or(begin.tenacity.value_or(4)), 100000));
+  const std::chrono::hours limit(std::min<std::int64_t>(begin.table_wait.value_or(begin.tenacity), 100000));
   // A killed job's connection takes a moment to end.
   const auto deadline = std::chrono::steady_clock::now() + std::max<std::chrono::seconds>(limit, 2s);
   job.session.database().set_patience(

@@ -18,7 +18,7 @@
 #include "runtime/db/dialect.hpp"
 #include "runtime/load/application.hpp"
 #include "runtime/load/error_tables.hpp"
-#include "runtime/load/ledger.hpp"
+#include "runtime/load/rejection.hpp"
 
 namespace mload {
 namespace {
@@ -79,7 +79,7 @@ class TaskRunner {
           fmt::format("{} cannot be loaded all or nothing: {}", target.table.name.shown, target.table.not_atomic));
     }
     for (Import& import : plan_.imports) import.name = listing_.masked(import.name);
-    resources_.lends_to_database = database_.dialect().product() == Product::sqlite && scatters_writes(plan_);
+    resources_.lends_to_database = database_.dialect().borrows_memory() && scatters_writes(plan_);
     database_.dialect().lend_memory(resources_.database_memory());
     acquired_.emplace(plan_, resources_);
   }

@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "interp/bind/expressions.hpp"
-#include "interp/listing/listing.hpp"
-#include "interp/sql/session.hpp"
+#include "interp/site.hpp"
 #include "runtime/value/canonical.hpp"
 #include "runtime/value/number_reader.hpp"
 #include "runtime/value/text.hpp"

@@ -40,6 +40,11 @@ void require_arguments(const ast::Expr& call, std::size_t least, std::size_t mos
     throw TypeError(fmt::format("{} has the wrong number of arguments", call.text));
 }
 
+// Printing it says what cannot be translated.
+void require_translated_filter(const Selection& selection, Printer& printer) {
+  if (selection.filter) printer.value(*selection.filter);
+}
+
 // CSUM(value, keys) is a running sum, and RANK(keys) ranks the highest first.
 ast::Expr with_over(ast::Expr call) {
   const bool sums = call.text == "CSUM";
@@ -75,17 +80,16 @@ ExprPtr Scope::bind_aggregate(const ast::Expr& call, const std::string& over) {
     return Printer::leaf(
         fmt::format("count({}){}", call.distinct ? "DISTINCT " + printer.key(*value) : printer.stored(*value), over),
         integer);
-  if (call.text.starts_with('M'))
+  if (is_among(call.text, "MIN|MINIMUM|MAX|MAXIMUM"))
     return Printer::leaf(printer.extreme(call.text.starts_with("MIN") ? "min" : "max", *value, over), value->type);
 
-  ExprPtr number = as_number(value, settings());
-  const std::string operand = printer.value(*number);
-  if (call.distinct) number = Printer::leaf("DISTINCT " + operand, number->type);
-  ExprPtr sum = Printer::leaf(printer.sum(*number, over), sum_type(number->type));
+  const ExprPtr number = as_number(value, settings());
+  ExprPtr sum = Printer::leaf(printer.sum(*number, call.distinct, over), sum_type(number->type));
   if (call.text == "SUM") return sum;
   // An average is a FLOAT, of the exact sum.
-  const ExprPtr count = Printer::leaf(fmt::format("nullif(count({}){}, 0)", printer.value(*number), over), integer);
-  return arithmetic("/", convert(sum, Type::of(Kind::floating), CastStyle::implicit, settings()), count, settings());
+  const ExprPtr count = Printer::leaf(
+      fmt::format("nullif(count({}{}){}, 0)", call.distinct ? "DISTINCT " : "", printer.value(*number), over), integer);
+  return arithmetic("/", implicitly(sum, Type::of(Kind::floating), settings()), count, settings());
 }
 
 void require_one_row(const ast::Expr& expr) {
@@ -132,22 +136,20 @@ ExprPtr Scope::bind_window(const ast::Expr& call) {
                          value->type);
   }
   const std::string offset =
-      call.arguments.size() > 1
-          ? printer.value(*convert(bind(call.arguments[1]), integer, CastStyle::implicit, settings()))
-          : "1";
+      call.arguments.size() > 1 ? printer.value(*implicitly(bind(call.arguments[1]), integer, settings())) : "1";
   const auto shifted = [&](const std::string& sql, const Type& type) {
     return Printer::leaf(fmt::format("{}({}, {}) OVER ({})", function, sql, offset, clauses), type);
   };
   if (call.arguments.size() < 3) return shifted(printer.stored(*value), value->type);
   // MariaDB's LAG and LEAD take no default.
-  const ExprPtr fallback = convert(bind_result(call.arguments[2]), value->type, CastStyle::implicit, settings());
+  const ExprPtr fallback = implicitly(bind_result(call.arguments[2]), value->type, settings());
   return choice({is_null(shifted("1", integer)), fallback, shifted(printer.stored(*value), value->type)}, settings());
 }
 
 ExprPtr Scope::bind_subquery(const ast::Expr& expr) {
   Printer& printer = *translation_.printer;
   const Selection selection = translate_query(*expr.query, translation_, this);
-  if (selection.filter) printer.value(*selection.filter);  // says what cannot be translated
+  require_translated_filter(selection, printer);
   if (expr.text == "EXISTS") {
     const std::string sql = selection.is_aggregate ? make_relation(selection, Pushdown::least, printer, false).sql
                                                    : "SELECT 1" + selection.rest;
@@ -166,7 +168,7 @@ ExprPtr Scope::bind_membership(const ast::Expr& expr) {
   const std::string op = expr.text == "IN" ? "=" : expr.text;
   const Selection selection =
       translate_query(*(is_quantified(right) ? right.arguments[0] : right).query, translation_, this);
-  if (selection.filter) printer.value(*selection.filter);
+  require_translated_filter(selection, printer);
   const std::span<const ast::Expr> values = expr.arguments[0].is_operation("ROW")
                                                 ? std::span(expr.arguments[0].arguments)
                                                 : std::span(expr.arguments).first(1);

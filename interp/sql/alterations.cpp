@@ -36,10 +36,8 @@ void require_unconstrained(const ast::CreateTable& definition, const ast::Name& 
   for (const ast::Quoted& level : definition.partitioning) ast::for_each_node(level.value, check);
 }
 
-void require_rules(const Table& table, Span span) {
-  if (!table.rules.empty()) return;
-  throw BindError(Mistake::unsupported, span, fmt::format("{} has no Teradata rules to change", table.name.shown),
-                  "give it its rules with `mload adopt` first");
+ast::CreateTable stored_definition(const Table& table) {
+  return table.rules.empty() ? ast::CreateTable{} : parse_definition(table.rules);
 }
 
 // Partitions are only a constraint here, so the order of their ranges does not matter.
@@ -61,46 +59,13 @@ bool is_widening(const Type& from, const Type& to) {
          from.first_unit == to.first_unit && from.last_unit == to.last_unit;
 }
 
-std::vector<std::string> disagreements(const Table& native, const Table& stated, const Table& adopted) {
-  std::vector<std::string> notes;
-  for (const Column& column : stated.columns) {
-    const std::optional<std::size_t> index = native.find(column.name);
-    if (!index) {
-      notes.push_back(fmt::format("column {} is in the DDL, but not in the table", column.name));
-      continue;
-    }
-    const Column& found = native.columns[*index];
-    if (to_string(adopted.columns[*index].type) != to_string(column.type)) {
-      notes.push_back(fmt::format("column {} is {} in the DDL, but {} in the table, which is what counts", column.name,
-                                  to_string(column.type), found.declared));
-    }
-    const bool is_sized =
-        found.type.kind == Kind::decimal || (found.type.is_text() && found.type.length != unlimited_length);
-    if (is_sized && to_string(adopted.columns[*index].type) == to_string(column.type) &&
-        to_string(found.type) != to_string(column.type))
-      notes.push_back(fmt::format("column {} is {} in the table, but {} in the DDL, which is what counts", column.name,
-                                  found.declared, to_string(column.type)));
-    if (found.nullable != column.nullable)
-      notes.push_back(
-          fmt::format("column {} is NOT NULL only in the {}", column.name, found.nullable ? "DDL" : "table"));
-    if (*index != stated.find(column.name) && native.columns.size() == stated.columns.size()) {
-      notes.push_back(fmt::format("column {} is in another position, which matters to an INSERT without column names",
-                                  column.name));
-    }
-  }
-  for (const Column& column : native.columns) {
-    if (!stated.find(column.name))
-      notes.push_back(fmt::format("column {} is in the table, but not in the DDL", column.name));
-  }
-  for (const UniqueKey& key : adopted.unique_keys) {
-    if (!key.teradata)
-      notes.push_back(fmt::format("the table has a unique key on {} that the DDL does not",
-                                  adopted.columns[key.columns.front()].name));
-  }
-  return notes;
-}
-
 }  // namespace
+
+void Definitions::require_rules(const Table& table, Span span) {
+  if (!table.rules.empty()) return;
+  throw BindError(Mistake::unsupported, span, fmt::format("{} has no Teradata rules to change", table.name.shown),
+                  "give it its rules with `mload adopt` first");
+}
 
 void Definitions::redefine(const Table& table, const ast::CreateTable& definition) {
   const std::string rules = print_definition(definition);
@@ -135,13 +100,15 @@ void Definitions::alter(const Action& action, const ast::TableName& name) {
     }
     return;
   }
-  ast::CreateTable definition = table.rules.empty() ? ast::CreateTable{} : parse_definition(table.rules);
+  ast::CreateTable definition = stored_definition(table);
   if (action.kind == Action::Kind::add_range) return redefine(table, with_ranges(std::move(definition), action));
   if (action.kind == Action::Kind::drop_constraint) {
     require_rules(table, action.span);
     if (std::erase_if(definition.constraints, named(action.name.text)) +
             std::erase_if(definition.indexes, named(action.name.text)) ==
         0) {
+      if (!table.foreign_keys.empty())
+        throw BindError(Mistake::unsupported, action.span, "a foreign key cannot be dropped");
       throw DatabaseError(Fault::no_such_index, fmt::format("Constraint '{}' does not exist.", action.name.text));
     }
     return redefine(table, definition);
@@ -174,7 +141,7 @@ void Definitions::alter(const Action& action, const ast::TableName& name) {
 void Definitions::add_column(const ast::ColumnDefinition& column, const Table& table) {
   const std::optional<std::size_t> existing = table.find(column.name.text);
   if (existing) require_rules(table, column.span);
-  ast::CreateTable definition = table.rules.empty() ? ast::CreateTable{} : parse_definition(table.rules);
+  ast::CreateTable definition = stored_definition(table);
   auto stated = std::ranges::find_if(definition.columns, named(column.name.text));
   if (stated == definition.columns.end()) stated = definition.columns.insert(stated, column);
   if (column.attributes.type) stated->attributes.type = column.attributes.type;
@@ -182,10 +149,11 @@ void Definitions::add_column(const ast::ColumnDefinition& column, const Table& t
   if (column.default_value.value) stated->default_value = column.default_value;
   stated->constraints.clear();
   const bool changes_rule = existing && (column.attributes.case_specific ||
+                                         (column.attributes.uppercase && !table.columns[*existing].type.uppercase) ||
                                          (column.not_null && *column.not_null == table.columns[*existing].nullable));
   if (column.identity || changes_rule)
     throw BindError(Mistake::unsupported, column.span,
-                    "ALTER TABLE cannot add an identity, or change NOT NULL or CASESPECIFIC");
+                    "ALTER TABLE cannot add an identity, or change NOT NULL, CASESPECIFIC or UPPERCASE");
   definition = normalise(std::move(definition), session_.settings);
   const Table defined = define_table(definition, table.name, session_.settings);
   Column changed = defined.columns[require_column(defined, column.name)];
@@ -235,7 +203,7 @@ void Definitions::run(const ast::CreateIndex& create) {
     Table table = session_.catalog.require(create.table);
     Columns columns;
     for (const ast::Name& name : index.columns) columns.push_back(require_column(table, name));
-    ast::CreateTable definition = table.rules.empty() ? ast::CreateTable{} : parse_definition(table.rules);
+    ast::CreateTable definition = stored_definition(table);
     const bool name_taken = !index.name.text.empty() && std::ranges::any_of(definition.indexes, named(index.name.text));
     const bool exists = index.unique && columns == table.primary_index
                             ? std::ranges::count(table.unique_keys, columns, &UniqueKey::columns) > 0
@@ -256,7 +224,7 @@ void Definitions::run(const ast::CreateIndex& create) {
 void Definitions::run(const ast::DropIndex& drop) {
   const Table table = session_.catalog.require(drop.table);
   const ast::Index& wanted = drop.index;
-  ast::CreateTable definition = table.rules.empty() ? ast::CreateTable{} : parse_definition(table.rules);
+  ast::CreateTable definition = stored_definition(table);
   const auto is_wanted = [&wanted](const ast::Index& index) {
     return !index.primary && (wanted.columns.empty() ? same_name(index.name.text, wanted.name.text)
                                                      : same_names(index.columns, wanted.columns));
@@ -271,40 +239,6 @@ void Definitions::run(const ast::DropIndex& drop) {
     return dialect().drop_index(table, name);
   }
   throw DatabaseError(Fault::no_such_index, fmt::format("{} has no such index.", table.name.shown));
-}
-
-void Definitions::adopt(const ast::CreateIndex& original) {
-  const Table table = session_.catalog.require(original.table);
-  require_rules(table, original.table.span);
-  ast::CreateTable definition = parse_definition(table.rules);
-  definition.indexes.insert(definition.indexes.end(), original.indexes.begin(), original.indexes.end());
-  redefine(table, definition);
-}
-
-std::vector<std::string> Definitions::adopt(const ast::CreateTable& original) {
-  const TableName name = session_.catalog.resolve(original.table);
-  const Table native = dialect().require(name);
-  if (native.is_view || dialect().product() == Product::standard)
-    throw JobError(fmt::format("{} has nowhere to keep its rules", name.shown));
-  ast::CreateTable definition = normalise(with_copied_columns(original), session_.settings);
-  const Table stated = define_table(definition, name, session_.settings);
-  for (const ast::Index& index : definition.indexes) {
-    for (const ast::Name& column : index.columns) require_column(native, column);
-  }
-  // The table's own way of generating numbers stays.
-  for (ast::ColumnDefinition& column : definition.columns) {
-    const std::optional<std::size_t> found = native.find(column.name.text);
-    if (!found || (native.columns[*found].generated == Generated::no && !native.columns[*found].has_database_default))
-      column.identity.reset();
-  }
-  try {
-    redefine(native, definition);
-  } catch (const DatabaseError& error) {
-    if (error.fault() != Fault::unique_key) throw;
-    throw DatabaseError(error.fault(), fmt::format("{} has rows that repeat a unique key of the DDL", name.shown),
-                        "Teradata takes text that differs only in case or in trailing blanks for the same");
-  }
-  return disagreements(native, stated, session_.catalog.require(original.table));
 }
 
 }  // namespace mload

@@ -28,7 +28,7 @@ ast::CreateTable definition_from_catalogue(const Table& table) {
 
 std::shared_ptr<const ast::Query> all_rows_of(const ast::TableName& table) {
   const ast::Select select{.items = {{{.kind = ast::Expr::Kind::star}}}, .from = {{.table = table}}};
-  return std::make_shared<ast::Query>(ast::Query{.terms = {{.select = select}}, .span = table.span});
+  return query_of(select, table.span);
 }
 
 std::vector<std::string> output_names(const Selection& selection, const ast::Names& given, Span span) {

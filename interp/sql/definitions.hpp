@@ -29,12 +29,15 @@ class Definitions {
   void run(const ast::AlterTable& alter);
   void run(const ast::CreateIndex& create);
   void run(const ast::DropIndex& drop);
+
+  // In adoption.cpp.
   // Gives an existing table the rules of its original DDL. Returns the ways in which the two disagree.
   std::vector<std::string> adopt(const ast::CreateTable& original);
   void adopt(const ast::CreateIndex& original);
 
  private:
   Dialect& dialect() const { return session_.database().dialect(); }
+  static void require_rules(const Table& table, Span span);
   void require_free(const TableName& name) const;
   ast::CreateTable with_copied_columns(const ast::CreateTable& create);
   Table described_if_possible(Table table) const;

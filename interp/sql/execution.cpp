@@ -1,6 +1,7 @@
 #include "interp/sql/execution.hpp"
 
 #include <fmt/format.h>
+
 #include <utility>
 
 #include "interp/sql/definitions.hpp"
@@ -80,9 +81,7 @@ class Executor {
     throw DatabaseError(Fault::syntax, "Syntax error: this begins no Teradata statement.");
   }
 
-  std::uint64_t operator()(const ast::Query& query) {
-    throw BindError(Mistake::unsupported, query.span, "a job cannot SELECT", "run the query with `mload sql`");
-  }
+  std::uint64_t operator()(const ast::Query& query) { refuse_in_job(query); }
 
  private:
   std::uint64_t done() const {
@@ -116,7 +115,7 @@ class Executor {
       if (!journal_.may_have_run || concerns_a_row(error.fault()) || !is_tolerated(error.fault())) throw;
       return done();  // what it found missing or in the way is its own earlier work
     } catch (const BindError& error) {
-      if (!journal_.may_have_run || error.mistake < Mistake::unknown_table) throw;
+      if (!journal_.may_have_run || !is_about_a_table(error.mistake)) throw;
       return done();
     }
     return 0;
@@ -138,6 +137,10 @@ std::uint64_t execute(const ast::Sql& statement, const std::string& text, Sessio
   session.database().dialect().run_statement(
       [&] { changed = std::visit(Executor(text, session, journal), statement); });
   return changed;
+}
+
+void refuse_in_job(const ast::Query& query) {
+  throw BindError(Mistake::unsupported, query.span, "a job cannot SELECT", "run the query with `mload sql`");
 }
 
 bool lasts_for_session(const ast::Sql& statement, const Catalog& catalog) {
@@ -177,7 +180,7 @@ void Query::read(const Relation& relation, const std::function<void(std::span<co
     values.clear();
     for (const Output& output : relation.outputs) {
       const Value& value = values.emplace_back(evaluate(*output.value, frame));
-      if (value.is_fault()) throw DatabaseError(value.fault(), fmt::format("{}.", describe(value.fault()).cause));
+      if (value.is_fault()) throw DatabaseError(value.fault());
     }
     take(values);
   });

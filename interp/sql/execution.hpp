@@ -50,4 +50,7 @@ class Query {
   Relation relation_;
 };
 
+// A job has nowhere to put its rows.
+[[noreturn]] void refuse_in_job(const ast::Query& query);
+
 }  // namespace mload

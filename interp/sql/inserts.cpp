@@ -22,7 +22,10 @@ InsertSelect::InsertSelect(const ast::Insert& insert, bool drops_duplicates, Ses
 Statement InsertSelect::statement_for(const std::vector<Output>& outputs) const {
   const Columns columns = inserted_columns(insert_, outputs.size(), table());
   Exprs values(table().columns.size());
-  for (std::size_t i = 0; i < columns.size(); ++i) values[columns[i]] = outputs[i].value;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const bool is_default = i < insert_.values.size() && !insert_.values[i];
+    if (!is_default) values[columns[i]] = outputs[i].value;
+  }
   Statement statement = make_insert(values, table(), insert_.table.span, session_.settings);
   statement.mark_duplicates = !drops_duplicates_;
   statement.drops_identical_rows = drops_duplicates_ && table().is_set;
@@ -98,6 +101,7 @@ std::string InsertPrinter::print(const std::string& target, const std::string& r
     names.push_back(printer_.dialect().quote(table_.columns[i].name));
     values.push_back(printer_.stored(*row[i]));
   }
+  if (names.empty()) throw Untranslatable("these rows are given no value");
   return fmt::format(
       "INSERT {}INTO {} ({}) SELECT {}{}{}", printer_.dialect().product() == Product::sqlite ? "OR ABORT " : "", target,
       fmt::join(names, ", "), fmt::join(values, ", "), rest,
@@ -106,15 +110,11 @@ std::string InsertPrinter::print(const std::string& target, const std::string& r
 
 std::uint64_t run_write(const ast::Insert& insert, Session& session) {
   if (insert.query) return InsertSelect(insert, true, session).run();
-  bool has_subquery = false;
+  if (std::ranges::none_of(insert.values, ast::contains_subquery)) return run_in_engine({insert}, session);
   ast::Select select;
-  for (const ast::Expr& value : insert.values) {
-    ast::for_each_node(value, [&has_subquery](const ast::Expr& node) { has_subquery |= node.query != nullptr; });
-    select.items.push_back({value});
-  }
-  if (!has_subquery) return run_in_engine({insert}, session);
+  for (const ast::Expr& value : insert.values) select.items.push_back({value});
   ast::Insert as_query = insert;
-  as_query.query = std::make_shared<ast::Query>(ast::Query{.terms = {{.select = select}}, .span = insert.span});
+  as_query.query = query_of(select, insert.span);
   return InsertSelect(as_query, false, session).run();
 }
 

@@ -16,7 +16,7 @@ ast::Source source_of(const ast::Merge& merge) {
   ast::Select select;
   for (const ast::Expr& value : merge.source_values) select.items.push_back({value});
   ast::Source source = merge.source;
-  source.query = std::make_shared<ast::Query>(ast::Query{.terms = {{.select = select}}});
+  source.query = query_of(select);
   return source;
 }
 
@@ -25,15 +25,12 @@ ast::Insert insert_of(const ast::Merge& merge, ast::Insert insert, const ast::So
   const ast::Select matching{.items = {{{.kind = Node::number, .text = "1"}}},
                              .from = {{.table = merge.table, .alias = merge.alias}},
                              .where = merge.on};
-  const ast::Expr exists{.kind = Node::subquery,
-                         .text = "EXISTS",
-                         .query = std::make_shared<ast::Query>(ast::Query{.terms = {{.select = matching}}}),
-                         .span = merge.on.span};
+  const ast::Expr exists{.kind = Node::subquery, .text = "EXISTS", .query = query_of(matching), .span = merge.on.span};
   ast::Select select{.from = {source},
                      .where = {.kind = Node::operation, .text = "NOT", .arguments = {exists}, .span = merge.on.span}};
   for (const ast::Expr& value : insert.values) select.items.push_back({value});
   insert.table = merge.table;
-  insert.query = std::make_shared<ast::Query>(ast::Query{.terms = {{.select = select}}, .span = insert.span});
+  insert.query = query_of(select, insert.span);
   return insert;
 }
 
@@ -57,14 +54,14 @@ std::uint64_t run_write(const ast::Merge& merge, Session& session) {
     changes_matching |= node.kind == Node::name && std::ranges::any_of(merge.assignments, is_named);
   });
   if (unmatched && (changes_matching || unmatched->reads_target_twice())) unmatched->read_ahead();
-  const ast::Name alias = merge.alias.text.empty() ? merge.table.name : merge.alias;
-  const std::uint64_t matched = run_write(ast::Update{.table = merge.table,
-                                                      .alias = alias,
-                                                      .from = {source},
-                                                      .assignments = merge.assignments,
-                                                      .where = merge.on,
-                                                      .span = merge.span},
-                                          session);
+
+  const std::uint64_t matched = run_join({.table = merge.table,
+                                          .alias = merge.alias,
+                                          .from = {source},
+                                          .assignments = merge.assignments,
+                                          .where = merge.on,
+                                          .span = merge.span},
+                                         session);
   return matched + (unmatched ? unmatched->run() : 0);
 }
 

@@ -110,7 +110,7 @@ std::string Printer::print(const Expr& expr) {
 }
 
 std::string Printer::constant(const Value& value, const Type& type) {
-  if (value.is_fault()) throw DatabaseError(value.fault(), fmt::format("{}.", describe(value.fault()).cause));
+  if (value.is_fault()) throw DatabaseError(value.fault());
   if (type.kind == Kind::boolean) return value.is_present() ? (value.is_true() ? "(1 = 1)" : "(1 = 0)") : "(1 = NULL)";
   if (type.is_text() && value.is_present() && !fits_repertoire(value.text(), Repertoire::any))
     throw Untranslatable("a NUL character cannot be written in SQL");
@@ -129,7 +129,7 @@ std::string Printer::key(const Expr& expr) {
   return own_rules ? stored(expr) : text_key(stored(expr), expr.type.case_specific);
 }
 
-const Printer::Origin* Printer::origin_of(const Expr& expr) const {
+const Printer::ColumnOrigin* Printer::origin_of(const Expr& expr) const {
   const Expr& inner = unpadded(expr);
   return inner.form == Form::foreign && inner.slot > 0 ? &origins_[inner.slot - 1] : nullptr;
 }
@@ -142,11 +142,11 @@ std::pair<std::string, std::string> Printer::sides(const Expr& left, const Expr&
   if (!left.type.is_text()) return other_sides(left, right, equality);
   const bool case_specific = left.type.case_specific || right.type.case_specific;
   const auto keeps_own = [this](const Expr& side) {
-    const Origin* origin = origin_of(side);
+    const ColumnOrigin* origin = origin_of(side);
     return origin != nullptr && origin->table->columns[origin->column].equality != Equality::folded;
   };
   const auto is_key = [&](const Expr& side) {
-    const Origin* origin = origin_of(side);
+    const ColumnOrigin* origin = origin_of(side);
     return origin != nullptr && origin->table->columns[origin->column].type.case_specific == case_specific &&
            std::ranges::any_of(origin->table->indexes,
                                [origin](const Columns& index) { return includes(index, origin->column); });
@@ -165,7 +165,7 @@ std::pair<std::string, std::string> Printer::sides(const Expr& left, const Expr&
   if (equality && (is_key(left) || is_key(right)) &&
       (case_specific || dialect().folds_all_letters() || one_is_ascii(left, right))) {
     const auto indexed = [&](const Expr& side) {
-      const Origin* origin = is_key(side) ? origin_of(side) : nullptr;
+      const ColumnOrigin* origin = is_key(side) ? origin_of(side) : nullptr;
       return origin != nullptr ? dialect().key_of_column(origin->table->columns[origin->column], origin->alias + ".")
                                : dialect().key(stored(side), {.kind = Kind::varchar, .case_specific = case_specific});
     };
@@ -184,13 +184,13 @@ bool Printer::one_is_ascii(const Expr& left, const Expr& right) {
     return side.constant.is_present() && is_plain(side.constant.text());
   };
   if (is_plain_constant(left) || is_plain_constant(right)) return true;
-  std::vector<const Origin*> columns;
+  std::vector<const ColumnOrigin*> columns;
   for (const Expr* side : {&left, &right}) {
-    if (const Origin* origin = origin_of(*side)) columns.push_back(origin);
+    if (const ColumnOrigin* origin = origin_of(*side)) columns.push_back(origin);
   }
   if (database_.is_rehearsing()) return !columns.empty();
   if (columns.size() == 2 && is_large(*columns[0]->table)) std::swap(columns[0], columns[1]);
-  return std::ranges::any_of(columns, [this](const Origin* origin) {
+  return std::ranges::any_of(columns, [this](const ColumnOrigin* origin) {
     const std::string sql = fmt::format("SELECT 'x' FROM {} WHERE NOT {} LIMIT 1", origin->table->sql,
                                         is_ascii(dialect().quote(origin->table->columns[origin->column].name)));
     const auto [found, is_new] = probes_.try_emplace(sql);
@@ -211,8 +211,8 @@ std::string Printer::fail_unless(const std::string& condition) const {
   return fmt::format("1 / CASE WHEN {} THEN 1 ELSE 0 END = 1", condition);
 }
 
-std::string Printer::sum(const Expr& expr, const std::string& over) {
-  return fmt::format("sum({}){}", value(expr), over);
+std::string Printer::sum(const Expr& expr, bool distinct, const std::string& over) {
+  return fmt::format("sum({}{}){}", distinct ? "DISTINCT " : "", value(expr), over);
 }
 
 std::string Printer::extreme(std::string_view function, const Expr& expr, const std::string& over) {
@@ -220,7 +220,6 @@ std::string Printer::extreme(std::string_view function, const Expr& expr, const 
   return fmt::format("{}({}){}", function, stored(expr), over);
 }
 
-// NULL is the lowest value.
 std::string Printer::sort_key(const Expr& expr, bool descending, bool nulls_first) {
   const std::string sql = key(expr) + (descending ? " DESC" : "");
   const Product product = dialect().product();

@@ -44,7 +44,7 @@ class Printer {
   std::pair<std::string, std::string> sides(const Expr& left, const Expr& right, bool equality);
 
   // `over` is empty, or an OVER clause.
-  virtual std::string sum(const Expr& expr, const std::string& over);
+  virtual std::string sum(const Expr& expr, bool distinct, const std::string& over);
   virtual std::string extreme(std::string_view function, const Expr& expr, const std::string& over);
   std::string sort_key(const Expr& expr, bool descending, bool nulls_first);
   // A subquery's one value, given the rest of its SELECT.
@@ -72,7 +72,7 @@ class Printer {
   const Settings& settings_;
 
  private:
-  struct Origin {
+  struct ColumnOrigin {
     std::shared_ptr<const Table> table;
     std::size_t column;
     std::string alias;
@@ -80,11 +80,11 @@ class Printer {
 
   std::string print(const Expr& expr);
   std::string list(const Exprs& arguments, std::string_view separator);
-  const Origin* origin_of(const Expr& expr) const;
+  const ColumnOrigin* origin_of(const Expr& expr) const;
   bool one_is_ascii(const Expr& left, const Expr& right);
   bool is_large(const Table& table);
 
-  std::vector<Origin> origins_;
+  std::vector<ColumnOrigin> origins_;
   std::map<std::string, bool> probes_;
 };
 

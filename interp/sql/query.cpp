@@ -53,11 +53,7 @@ class SelectTranslator {
  public:
   SelectTranslator(const ast::Select& select, const std::vector<ast::SortKey>& order, Translation& translation,
                    Scope* outer)
-      : select_(select),
-        order_(order),
-        translation_(translation),
-        scope_(translation, outer),
-        is_subquery_(outer != nullptr) {}
+      : select_(select), order_(order), translation_(translation), scope_(translation, outer) {}
 
   Selection translate() {
     add_from();
@@ -68,8 +64,7 @@ class SelectTranslator {
     for (const ast::SortKey& key : order_) add_sort_value(key.value, width);
     if (select_.qualify) add_qualify();
     // These all need every row that the database sees to count.
-    if (result_.filter && (result_.is_aggregate || scope_.has_windows() || select_.top || select_.distinct))
-      scope_.print(*result_.filter, select_.where.span);
+    if (result_.is_aggregate || scope_.has_windows() || select_.top || select_.distinct) require_translated_filter();
     if (select_.distinct) result_ = typed_at(select_.span, [this] { return translation_.algebra.distinct(result_); });
 
     Exprs sort_values;
@@ -87,13 +82,17 @@ class SelectTranslator {
     std::string from = scope_.add_sources(select_.from);
     std::vector<const ast::Expr*> exprs{&select_.where};
     for (const ast::SelectItem& item : select_.items) exprs.push_back(&item.value);
-    if (const auto implied = is_subquery_ ? std::vector<ast::Source>{} : scope_.implied_sources(exprs);
-        !implied.empty()) {
+    if (const auto implied = scope_.implied_sources(exprs); !implied.empty()) {
       from += (from.empty() ? "" : ", ") + scope_.add_sources(implied);
     }
     if (from.empty() && select_.where && translation_.printer->dialect().product() == Product::mariadb) from = "DUAL";
     if (!from.empty()) result_.rest = " FROM " + from;
     scope_.add_aliases(select_.items);
+  }
+
+  // Printing it says what cannot be translated.
+  void require_translated_filter() const {
+    if (result_.filter) scope_.print(*result_.filter, select_.where.span);
   }
 
   void add_where() {
@@ -163,7 +162,7 @@ class SelectTranslator {
 
   void add_qualify() {
     const ExprPtr condition = scope_.over_groups(scope_.bind_condition(select_.qualify), select_.qualify.span);
-    if (result_.filter) scope_.print(*result_.filter, select_.where.span);
+    require_translated_filter();
     keep_where(condition, select_.qualify.span);
   }
 
@@ -179,7 +178,7 @@ class SelectTranslator {
   const std::vector<ast::SortKey>& order_;
   Translation& translation_;
   Scope scope_;
-  bool is_subquery_;
+
   Selection result_;
   std::vector<const ast::Expr*> trees_;  // of the outputs
   std::vector<std::size_t> sort_outputs_;
@@ -244,7 +243,7 @@ class QueryTranslator {
       throw TypeError("the SELECTs of this query differ in their number of columns");
     for (std::size_t i = 0; i < types_.size(); ++i) {
       ExprPtr& value = selection.outputs[i].value;
-      if (value->type != types_[i]) value = convert(value, types_[i], CastStyle::implicit, translation_.settings);
+      if (value->type != types_[i]) value = implicitly(value, types_[i], translation_.settings);
     }
     return selection;
   }

@@ -7,6 +7,7 @@
 
 #include "interp/bind/table_rules.hpp"
 #include "interp/bind/views.hpp"
+#include "runtime/value/conversion.hpp"
 #include "runtime/value/operators.hpp"
 #include "runtime/value/text.hpp"
 
@@ -15,20 +16,43 @@ namespace {
 
 using Node = ast::Expr::Kind;
 
-// Whether the qualifiers of a name, which are all but its last `skipped` parts, mean this range.
-bool is_meant(const Scope::Range& range, const ast::Names& path, std::size_t skipped) {
-  const std::size_t count = path.size() - skipped;
-  if (count == 0) return true;
-  return same_name(path[count - 1].text, range.name) &&
-         (count == 1 || range.database.empty() || same_name(path[count - 2].text, range.database));
+}  // namespace
+
+TableName Scope::resolve(const ast::TableName& name) const {
+  const Catalog& catalog = translation_.catalog;
+  return translation_.view_database ? catalog.resolve_under(*translation_.view_database, name) : catalog.resolve(name);
 }
 
-}  // namespace
+// Those that a name's qualifiers, which are all but its last `skipped` parts, can mean.
+std::vector<const Scope::Range*> Scope::ranges_meant(const ast::Names& path, std::size_t skipped) const {
+  const std::size_t count = path.size() - skipped;
+  std::vector<const Range*> meant;
+  for (const Range& range : ranges_) {
+    if (count == 0 || same_name(path[count - 1].text, range.name)) meant.push_back(&range);
+  }
+  if (count == 0 || meant.empty() || (count == 1 && meant.size() == 1)) return meant;
+  const TableName named = resolve({count > 1 ? path[count - 2] : ast::Name{}, path[count - 1]});
+  const auto is_other = [&](const Range* range) {
+    return !range->table || !translation_.catalog.are_same(*range->table, named);
+  };
+  if (!std::ranges::all_of(meant, is_other)) {
+    std::erase_if(meant, is_other);
+  } else if (count > 1) {
+    // The script may spell out a user's default database that the site has not been told of.
+    const bool exists = translation_.catalog.find(named).has_value();
+    std::erase_if(meant, [exists](const Range* range) { return exists || range->has_own_database; });
+  }
+  return meant;
+}
+
+bool Scope::knows_qualifier(const ast::Names& path) const {
+  return !ranges_meant(path, 1).empty() || (outer_ != nullptr && outer_->knows_qualifier(path));
+}
 
 std::string Scope::add_table(Table table, const ast::TableName& name, const ast::Name& alias, bool is_target) {
   const auto shared = std::make_shared<const Table>(std::move(table));
-  Range& range =
-      ranges_.emplace_back(alias.text.empty() ? Range{name.name.text, name.database.text} : Range{alias.text});
+  Range& range = ranges_.emplace_back(
+      Range{(alias.text.empty() ? name.name : alias).text, resolve(name), !name.database.text.empty()});
   range.alias = translation_.algebra.next_alias();
   for (std::size_t i = 0; i < shared->columns.size(); ++i) {
     const bool is_hidden = !shared->view_columns.empty() && !includes(shared->view_columns, i);
@@ -81,9 +105,8 @@ std::string Scope::add_source(const ast::Source& source, bool may_be_null) {
     common = others;
     return add_derived(std::move(selection), source, table->columns, may_be_null);
   }
-  ast::TableName name = source.table;
-  if (name.database.text.empty() && translation_.view_database) name.database.text = *translation_.view_database;
-  Table table = translation_.catalog.require(name);
+  const ast::TableName& name = source.table;
+  Table table = translation_.catalog.require(name, resolve(name));
   if (!table.is_view || table.rules.empty()) return add_table(std::move(table), source.table, source.alias, false);
 
   const ViewDefinition view(table.rules);
@@ -93,7 +116,10 @@ std::string Scope::add_source(const ast::Source& source, bool may_be_null) {
     Selection selection = translate_query(*view.tree.query, translation_);
     translation_.view_database = outer_database;
     common = outer_tables;
-    return add_derived(std::move(selection), source, view.tree.columns, may_be_null);
+    std::string sql = add_derived(std::move(selection), source, view.tree.columns, may_be_null);
+    ranges_.back().table = resolve(name);
+    ranges_.back().has_own_database = !name.database.text.empty();
+    return sql;
   } catch (const BindError& error) {
     throw BindError(error.mistake, source.table.span, fmt::format("in view {}: {}", name.name.text, error.what()));
   }
@@ -115,14 +141,15 @@ std::string Scope::add_derived(Selection selection, const ast::Source& source, c
   outputs.pop_back();
   for (Output& output : outputs) {
     const Expr& value = *output.value;
-    const bool is_column =
-        value.form == Expr::Form::foreign || (value.name == "FIT" && value.arguments[0]->form == Expr::Form::foreign);
+    const bool is_column = value.form == Expr::Form::foreign ||
+                           (value.name == fit_node && value.arguments[0]->form == Expr::Form::foreign);
     if (may_be_null && !is_column)
       output.value =
           retype(choice({is_null(present), make_constant({}, value.type), output.value}, settings()), value.type);
   }
-  ranges_.push_back(
-      {source.alias.text.empty() ? source.table.name.text : source.alias.text, "", present->name, std::move(outputs)});
+  ranges_.push_back({.name = (source.alias.text.empty() ? source.table.name : source.alias).text,
+                     .alias = present->name,
+                     .columns = std::move(outputs)});
   return sql;
 }
 
@@ -130,12 +157,13 @@ std::vector<ast::Source> Scope::implied_sources(const std::vector<const ast::Exp
   std::vector<ast::Source> sources;
   const auto note = [&](const ast::Expr& node) {
     const ast::Names& path = node.path;
-    if (node.kind != Node::name || path.size() < 2 ||
-        std::ranges::any_of(ranges_, [&path](const Range& range) { return is_meant(range, path, 1); }))
-      return;
+    if (node.kind != Node::name || path.size() < 2 || knows_qualifier(path)) return;
     const ast::TableName table{path.size() > 2 ? path[path.size() - 3] : ast::Name{}, path[path.size() - 2], node.span};
-    const auto is_same = [&table](const ast::Source& source) {
-      return same_name(source.table.name.text, table.name.text);
+    const auto is_same = [&](const ast::Source& source) {
+      const bool one_is_bare = source.table.database.text.empty() != table.database.text.empty();
+      if (one_is_bare && !translation_.catalog.find(resolve({.name = table.name})))
+        return same_name(source.table.name.text, table.name.text);
+      return translation_.catalog.are_same(resolve(source.table), resolve(table));
     };
     if (std::ranges::none_of(sources, is_same)) sources.push_back({.table = table, .span = node.span});
   };
@@ -155,8 +183,8 @@ void Scope::add_aliases(const std::vector<ast::SelectItem>& items) {
 std::vector<Output> Scope::expand(const ast::Expr& star) const {
   std::vector<Output> outputs;
   std::vector<std::string> names;
-  for (const Range& range : ranges_) {
-    if (!is_meant(range, star.path, 0)) continue;
+  for (const Range* meant : ranges_meant(star.path, 0)) {
+    const Range& range = *meant;
     outputs.insert(outputs.end(), range.columns.begin(), range.columns.end());
     for (const Output& column : range.columns) {
       if (!range.name.empty() && !column.name.empty() && std::ranges::count(ranges_, range.name, &Range::name) == 1)
@@ -171,11 +199,10 @@ std::vector<Output> Scope::expand(const ast::Expr& star) const {
 
 ExprPtr Scope::find_column(const ast::Expr& name) const {
   ExprPtr found;
-  for (const Range& range : ranges_) {
-    if (!is_meant(range, name.path, 1)) continue;
+  for (const Range* range : ranges_meant(name.path, 1)) {
     const auto column = std::ranges::find_if(
-        range.columns, [&name](const Output& output) { return same_name(output.name, name.path.back().text); });
-    if (column == range.columns.end()) continue;
+        range->columns, [&name](const Output& output) { return same_name(output.name, name.path.back().text); });
+    if (column == range->columns.end()) continue;
     if (found)
       throw BindError(Mistake::bad_expression, name.span,
                       fmt::format("more than one table has a column {}", column->name));

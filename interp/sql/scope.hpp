@@ -39,8 +39,9 @@ class Scope final : public ExpressionBinder {
  public:
   struct Range {
     std::string name;  // its alias, or else its table's name
-    std::string database;
-    std::string alias;  // in the SQL
+    std::optional<TableName> table;
+    bool has_own_database = false;  // its name says which
+    std::string alias;              // in the SQL
     std::vector<Output> columns;
   };
 
@@ -50,7 +51,7 @@ class Scope final : public ExpressionBinder {
   // Each returns the SQL for a FROM clause.
   std::string add_table(Table table, const ast::TableName& name, const ast::Name& alias, bool is_target = true);
   std::string add_sources(const std::vector<ast::Source>& sources);
-  // The tables that these expressions name only as qualifiers. Teradata joins them too.
+  // The tables that these expressions name only as qualifiers, here and in any outer query. Teradata joins them too.
   std::vector<ast::Source> implied_sources(const std::vector<const ast::Expr*>& exprs) const;
   const std::vector<Range>& ranges() const { return ranges_; }
 
@@ -77,6 +78,9 @@ class Scope final : public ExpressionBinder {
 
   std::string add_source(const ast::Source& source, bool may_be_null);
   std::string add_derived(Selection selection, const ast::Source& source, const ast::Names& columns, bool may_be_null);
+  TableName resolve(const ast::TableName& name) const;
+  std::vector<const Range*> ranges_meant(const ast::Names& path, std::size_t skipped) const;
+  bool knows_qualifier(const ast::Names& path) const;
   ExprPtr find_column(const ast::Expr& name) const;
 
   // In aggregates.cpp.

@@ -104,7 +104,7 @@ RowProducer Relation::rows(Database& database) const {
       frame.arena.reset();
       frame.inputs = row.data();
       const Value passes = filter ? evaluate(*filter, frame) : Value::truth(true);
-      if (passes.is_fault()) throw DatabaseError(passes.fault(), fmt::format("{}.", describe(passes.fault()).cause));
+      if (passes.is_fault()) throw DatabaseError(passes.fault());
       if (passes.is_true()) take(row);
       return true;
     });

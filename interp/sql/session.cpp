@@ -1,13 +1,12 @@
 #include "interp/sql/session.hpp"
 
 #include <fmt/format.h>
-#include <pwd.h>
-#include <unistd.h>
 
 #include <chrono>
 #include <filesystem>
 
 #include "runtime/db/dialect.hpp"
+#include "runtime/db/url.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -23,11 +22,6 @@ std::string from_wallet(const std::string& text) {
 }
 
 }  // namespace
-
-std::string system_user() {
-  const passwd* entry = ::getpwuid(::geteuid());  // NOLINT(concurrency-mt-unsafe): only the main thread asks
-  return entry == nullptr ? std::to_string(::geteuid()) : entry->pw_name;
-}
 
 Session::Session(Site given) : site(std::move(given)), settings(site.settings), catalog(site, settings) {
   read_clock();
@@ -53,11 +47,6 @@ void Session::require_database_of(const TableName& name) const {
       Fault::no_such_database, fmt::format("Database '{}' does not exist.", name.schema),
       fmt::format("run `mload sql \"CREATE DATABASE {0}\"`, or map it with DATABASE.{0}=SCHEMA in mloadcfg.dat",
                   name.schema));
-}
-
-void Session::disconnect() {
-  catalog.use(nullptr);
-  database_.reset();
 }
 
 void Session::read_clock() {

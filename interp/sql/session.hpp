@@ -23,7 +23,7 @@ class Session {
 
   // `logon` is null for a script that has none.
   void connect(const ast::Logon* logon);
-  void disconnect();
+
   bool is_connected() const { return database_ != nullptr; }
   Database& database() const { return *database_; }
 
@@ -39,8 +39,5 @@ class Session {
  private:
   std::unique_ptr<Database> database_;
 };
-
-// The user that runs the process.
-std::string system_user();
 
 }  // namespace mload

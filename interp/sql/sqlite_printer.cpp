@@ -27,9 +27,12 @@ class SqlitePrinter final : public Printer {
     return irregular ? as_count(expr) : Printer::key(expr);
   }
 
-  std::string sum(const Expr& expr, const std::string& over) override {
+  std::string sum(const Expr& expr, bool distinct, const std::string& over) override {
     const bool native = !expr.type.is_exact() || expr.type.is_integer();
-    return native ? Printer::sum(expr, over) : fmt::format("mload_sum({}, {}){}", value(expr), expr.type.scale, over);
+    if (native) return Printer::sum(expr, distinct, over);
+    // SQLite allows DISTINCT only with one argument.
+    return distinct ? fmt::format("mload_sum(DISTINCT {})", value(expr))
+                    : fmt::format("mload_sum({}, {}){}", value(expr), expr.type.scale, over);
   }
 
   std::string extreme(std::string_view function, const Expr& expr, const std::string& over) override {

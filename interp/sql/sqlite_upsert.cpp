@@ -13,12 +13,6 @@
 namespace mload {
 namespace {
 
-bool has_subquery(const ast::Expr& expr) {
-  bool found = false;
-  ast::for_each_node(expr, [&found](const ast::Expr& node) { found |= node.query != nullptr; });
-  return found;
-}
-
 // Whether values that are equal in ON are the ones that collide in the column's index.
 bool compares_alike(const Type& value, const Column& column) {
   const Type& stored = column.type;
@@ -60,7 +54,9 @@ class Upsert {
         values_(table.columns.size()) {
     const ast::Insert& insert = merge.insert.value();
     const Columns columns = inserted_columns(insert, insert.values.size(), table);
-    for (std::size_t i = 0; i < columns.size(); ++i) values_[columns[i]] = scope_.bind(insert.values[i]);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (insert.values[i]) values_[columns[i]] = scope_.bind(insert.values[i]);
+    }
   }
 
   std::string print(bool sorts) {
@@ -176,8 +172,8 @@ std::optional<std::uint64_t> try_as_upsert(const ast::Merge& merge, const ast::S
   const Table table = session.catalog.require_target(merge.table);
   const bool has_one_key = table.unique_keys.size() == 1 && !table.has_cross_checks &&
                            table.unique_keys.front().columns.size() < max_kernel_arguments;
-  const bool is_plain = std::ranges::none_of(merge.assignments, has_subquery, &ast::Assignment::value) &&
-                        std::ranges::none_of(merge.insert->values, has_subquery);
+  const bool is_plain = std::ranges::none_of(merge.assignments, ast::contains_subquery, &ast::Assignment::value) &&
+                        std::ranges::none_of(merge.insert->values, ast::contains_subquery);
   if (!has_one_key || !is_plain || table.has_triggers || table.is_referenced || table.view_condition)
     return std::nullopt;
 

@@ -76,8 +76,8 @@ std::string TemplatePrinter::constant(const Value& value, const Type& type) {
                                    literal;
 }
 
-std::string TemplatePrinter::sum(const Expr& expr, const std::string& over) {
-  const std::string sql = Printer::sum(expr, over);
+std::string TemplatePrinter::sum(const Expr& expr, bool distinct, const std::string& over) {
+  const std::string sql = Printer::sum(expr, distinct, over);
   // Other tools add up SQLite's decimals as doubles.
   return dialect().product() == Product::sqlite && expr.type.scale > 0
              ? spell("half away", {sql, std::to_string(expr.type.scale)})

@@ -11,7 +11,7 @@ class TemplatePrinter final : public Printer {
  public:
   using Printer::Printer;
 
-  std::string sum(const Expr& expr, const std::string& over) override;
+  std::string sum(const Expr& expr, bool distinct, const std::string& over) override;
   std::string extreme(std::string_view function, const Expr& expr, const std::string& over) override;
 
  private:

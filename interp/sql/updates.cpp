@@ -23,12 +23,23 @@ ast::Expr conjunction(ast::Expr first, ast::Expr second) {
   return {.kind = Node::operation, .text = "AND", .arguments = {std::move(first), std::move(second)}, .span = span};
 }
 
+// A bare name that is no table of the default database can only mean the one that FROM lists.
+bool names_same_table(const ast::TableName& target, const ast::TableName& listed, const Catalog& catalog) {
+  if (!same_name(target.name.text, listed.name.text)) return false;
+  return catalog.are_same(catalog.resolve(target), catalog.resolve(listed)) ||
+         (target.database.text.empty() && !catalog.find(catalog.resolve(target)));
+}
+
 // FROM may list the target again, perhaps under the name that the statement uses. That is the same instance.
-ast::Update without_target_in_from(ast::Update update) {
-  const auto is_target = [&update](const ast::Source& source) {
-    const std::string& meant = update.alias.text.empty() ? update.table.name.text : update.alias.text;
-    return !source.table.name.text.empty() &&
-           same_name(source.alias.text.empty() ? source.table.name.text : source.alias.text, meant);
+ast::Update without_target_in_from(ast::Update update, const Catalog& catalog) {
+  const auto is_target = [&](const ast::Source& source) {
+    const ast::Name& meant = update.alias.text.empty() ? update.table.name : update.alias;
+    if (source.table.name.text.empty() ||
+        !same_name((source.alias.text.empty() ? source.table.name : source.alias).text, meant.text))
+      return false;
+    const bool names_alias =
+        !source.alias.text.empty() && update.alias.text.empty() && update.table.database.text.empty();
+    return names_alias || names_same_table(update.table, source.table, catalog);
   };
   auto target = std::ranges::find_if(update.from, is_target);
   // In "UPDATE t FROM t x SET ...", t has no other name than x.
@@ -38,7 +49,7 @@ ast::Update without_target_in_from(ast::Update update) {
       uses_name |= node.path.size() > 1 && same_name(node.path[node.path.size() - 2].text, update.table.name.text);
     });
     target = std::ranges::find_if(update.from, [&](const ast::Source& source) {
-      return !uses_name && same_name(source.table.name.text, update.table.name.text);
+      return !uses_name && names_same_table(update.table, source.table, catalog);
     });
   }
   if (target == update.from.end()) return update;
@@ -54,11 +65,11 @@ ast::Update without_target_in_from(ast::Update update) {
   return update;
 }
 
-// An update with no assignments is a delete.
+// An update with no assignments is a delete. Its FROM has only other instances of tables than the target.
 class JoinedWrite {
  public:
-  JoinedWrite(const ast::Update& tree, Session& session)
-      : tree_(without_target_in_from(tree)),
+  JoinedWrite(ast::Update tree, Session& session)
+      : tree_(std::move(tree)),
         session_(session),
         plan_(plan_for(tree_.table, session)),
         translation_(session.database(), session.catalog, session.settings),
@@ -239,15 +250,15 @@ class JoinedWrite {
 };
 
 // Only the rows that a whole statement leaves need be distinct.
-std::uint64_t run_or_reinsert(JoinedWrite& write, const ast::Update& given, Session& session) {
+std::uint64_t run_or_reinsert(JoinedWrite& write, const ast::Update& update, Session& session) {
   Savepoint savepoint(session.database(), "mload_update");
   try {
     return write.run();
   } catch (const DatabaseError& error) {
-    if (error.fault() < Fault::unique_key || error.fault() > Fault::duplicate_update) throw;
+    if (!concerns_repetition(error.fault())) throw;
   }
   savepoint.undo();
-  const ast::Update update = without_target_in_from(given);
+
   ast::Select changed{.from = {{.table = update.table, .alias = update.alias}}, .where = update.where};
   for (const Column& column : write.table().columns) {
     const auto assignment = std::ranges::find_if(
@@ -256,8 +267,7 @@ std::uint64_t run_or_reinsert(JoinedWrite& write, const ast::Update& given, Sess
                                  ? ast::Expr{.kind = Node::name, .path = {{column.shown()}}}
                                  : assignment->value});
   }
-  const ast::Insert insert{.table = update.table,
-                           .query = std::make_shared<ast::Query>(ast::Query{.terms = {{.select = changed}}})};
+  const ast::Insert insert{.table = update.table, .query = query_of(changed)};
   InsertSelect new_rows(insert, false, session);
   new_rows.read_ahead();
   JoinedWrite({.table = update.table, .alias = update.alias, .where = update.where}, session).run();
@@ -268,11 +278,12 @@ std::uint64_t run_or_reinsert(JoinedWrite& write, const ast::Update& given, Sess
 
 std::uint64_t run_write(const ast::Update& update, Session& session) {
   if (!update.else_insert) {
-    JoinedWrite write(update, session);
-    return write.may_collide_midway() ? run_or_reinsert(write, update, session) : write.run();
+    const ast::Update join = without_target_in_from(update, session.catalog);
+    JoinedWrite write(join, session);
+    return write.may_collide_midway() ? run_or_reinsert(write, join, session) : write.run();
   }
   if (update.else_insert->query || !update.from.empty() ||
-      !same_name(update.else_insert->table.name.text, update.table.name.text)) {
+      !names_same_table(update.else_insert->table, update.table, session.catalog)) {
     throw BindError(Mistake::upsert_shape, update.else_insert->span,
                     "ELSE INSERT takes values, for the table that is updated, and goes with no join");
   }
@@ -280,10 +291,11 @@ std::uint64_t run_write(const ast::Update& update, Session& session) {
 }
 
 std::uint64_t run_write(const ast::Delete& erase, Session& session) {
-  return JoinedWrite(
-             {.table = erase.table, .alias = erase.alias, .from = erase.from, .where = erase.where, .span = erase.span},
-             session)
-      .run();
+  const ast::Update join{
+      .table = erase.table, .alias = erase.alias, .from = erase.from, .where = erase.where, .span = erase.span};
+  return run_join(without_target_in_from(join, session.catalog), session);
 }
+
+std::uint64_t run_join(const ast::Update& update, Session& session) { return JoinedWrite(update, session).run(); }
 
 }  // namespace mload

@@ -1,6 +1,7 @@
 #include "interp/sql/write_support.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 
 #include "interp/bind/statements.hpp"

@@ -17,6 +17,9 @@ LoadPlan plan_for(const ast::TableName& name, Session& session);
 // Runs a statement of one row or one key, such as INSERT ... VALUES, in the load engine.
 std::uint64_t run_in_engine(const std::vector<Dml>& statements, Session& session);
 
+// Runs an UPDATE, or without assignments a DELETE, whose FROM never stands for its target.
+std::uint64_t run_join(const ast::Update& update, Session& session);
+
 // Runs what `print` gives, under a savepoint. Gives nothing if it cannot be printed, if a row is refused, or if
 // `accept` does not like the number of rows changed.
 std::optional<std::uint64_t> try_in_database(Database& database, const std::function<std::string()>& print,

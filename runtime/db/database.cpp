@@ -60,7 +60,7 @@ Savepoint::Savepoint(Database& database, std::string name) : database_(database)
 }
 
 void Savepoint::keep() {
-  if (database_.dialect().product() != Product::standard) database_.execute("RELEASE SAVEPOINT " + name_);
+  if (database_.dialect().releases_savepoints()) database_.execute("RELEASE SAVEPOINT " + name_);
 }
 
 void Savepoint::undo() {

@@ -21,24 +21,34 @@ class DatabaseError : public JobError {
   DatabaseError(Fault fault, const std::string& message, std::string help = {})
       : JobError(message, std::move(help)), fault_(fault) {}
 
+  explicit DatabaseError(Fault fault) : DatabaseError(fault, std::string(describe(fault).cause) + ".") {}
+
   Fault fault() const { return fault_; }
 
  private:
   Fault fault_;
 };
 
+// How a value is compared with a column's, where it selects rows.
+enum class Comparison : std::uint8_t {
+  plain,      // by SQL's =
+  as_key,     // by the column's Equality
+  identical,  // by its very characters
+};
+
 // Where a column's value stands in each of some rows.
 struct Slot {
   const Column* column;
   std::size_t index;
+  Comparison comparison = Comparison::plain;
 };
 using Slots = std::vector<Slot>;
 
 // Selects the table's rows whose columns equal the values in a given row, or are NULL.
 struct Match {
   Slots equal;
-  std::vector<const Column*> null;
-  bool by_key = false;  // by the columns' Equality; otherwise by the very values
+  Slots null;
+  bool by_value = false;  // it stands in for a row's address, and so selects any identical row too
   bool indexed = true;
 };
 
@@ -84,7 +94,7 @@ class Database {
   virtual void rollback() { execute("ROLLBACK"); }
 
   // These take many rows at once, and return how many rows of the table they changed. No two of the rows given
-  // match the same row of the table, unless it is located by value.
+  // match the same row of the table, unless they match by value.
   virtual void fetch(const Table& table, std::span<const Column* const> wanted, const Match& match, Rows keys,
                      const RowSink& sink) = 0;
   virtual std::uint64_t insert(const Table& table, const Slots& values, Rows rows) = 0;
@@ -166,14 +176,5 @@ struct Credentials {
   std::string user;
   std::string password;
 };
-
-// Opens sqlite:PATH, postgresql://... or odbc:... The credentials count only if the URL names no user.
-std::unique_ptr<Database> open_database(const std::string& url, const Credentials& credentials = {});
-
-// The passwords that a URL holds.
-std::vector<std::string> secrets_in(const std::string& url);
-
-// The registered spelling of an ODBC data source, if there is one of this name.
-std::optional<std::string> find_data_source(std::string_view name);
 
 }  // namespace mload

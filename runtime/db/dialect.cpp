@@ -1,14 +1,14 @@
 #include "runtime/db/dialect.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 #include <random>
 
 #include "runtime/db/row_sql.hpp"
-#include "runtime/record/fingerprint.hpp"
+#include "runtime/fingerprint.hpp"
 #include "runtime/value/canonical.hpp"
 #include "runtime/value/text.hpp"
 
@@ -19,13 +19,11 @@ namespace {
 constexpr std::string_view rules_mark = "mload rules ";
 constexpr std::string_view rules_version = "1 [";
 
-std::string enclose(std::string_view text, char mark) {
-  std::string enclosed(1, mark);
-  for (const char c : text) enclosed.append(c == mark ? 2 : 1, c);
-  return enclosed + mark;
-}
-
 }  // namespace
+
+std::string Dialect::enclose(std::string_view text, char mark) {
+  return mark + boost::replace_all_copy(std::string(text), std::string(1, mark), std::string(2, mark)) + mark;
+}
 
 std::string Dialect::random_suffix() {
   std::random_device random;
@@ -198,10 +196,7 @@ void Dialect::create_table(Table& table) {
     parts.push_back(column_definition(table, column));
   }
   const Columns declared_key = primary_key(table);
-  if (!declared_key.empty()) {
-    const std::string constraint = product() == Product::postgresql ? "CONSTRAINT " + new_index_name() + " " : "";
-    parts.push_back(constraint + "PRIMARY KEY " + column_list(table, declared_key));
-  }
+  if (!declared_key.empty()) parts.push_back(primary_key_phrase() + " " + column_list(table, declared_key));
   for (const ForeignKey& foreign : table.foreign_keys) {
     parts.push_back(fmt::format("FOREIGN KEY {} REFERENCES {} {}", column_list(table, foreign.columns),
                                 foreign.parent.empty() ? table.sql : foreign.parent,

@@ -97,13 +97,21 @@ class Dialect {
 
   // ---- Statements
 
+  virtual bool releases_savepoints() const { return true; }
+  // Whether an UPDATE counts the rows that it finds but leaves as they were.
+  virtual bool counts_unchanged_rows() const { return true; }
+  // Whether a row that mends one violation of a foreign key lets another pass in the same statement.
+  virtual bool nets_foreign_key_violations() const { return false; }
+  // What follows INSERT INTO and a table, for a row that is given no value.
+  virtual std::string_view default_row() const { return "DEFAULT VALUES"; }
   // Runs work that translates and runs one whole statement, a second time if as_source() has another form to offer.
   virtual void run_statement(const std::function<void()>& work) { work(); }
   // A table that a statement only reads, for its FROM clause.
   virtual std::string as_source(const Table& table) const { return table.sql; }
   // Returns once every part of the database shows what was committed.
   virtual void await_commit() {}
-  // Lets a database that runs in this process cache so many bytes more than it usually does.
+  // A database that runs in this process can be let cache so many bytes more than it usually does.
+  virtual bool borrows_memory() const { return false; }
   virtual void lend_memory(std::size_t /*bytes*/) {}
   // Starts the disk on what has been written so far, so that COMMIT waits less. Any thread may call it at any time.
   virtual void write_behind() const {}
@@ -130,6 +138,8 @@ class Dialect {
   std::string sample(const Table& table);
 
  protected:
+  // Between two of the mark, which is doubled within.
+  static std::string enclose(std::string_view text, char mark);
   // Picks among names that differ only in case.
   static std::optional<std::size_t> best_spelling(const std::vector<std::vector<std::string>>& rows,
                                                   const TableName& name);
@@ -146,6 +156,7 @@ class Dialect {
   virtual std::string stored_type(const Table& /*table*/, const Column& column) const {
     return column_type(column.type);
   }
+  virtual std::string primary_key_phrase() const { return "PRIMARY KEY"; }
   virtual std::string identity(const Column& column) const;
   virtual std::string create_statement(const Table& table, const std::string& body) const;
   virtual void finish_table(const Table& table) { store_rules(table); }

@@ -19,11 +19,9 @@ std::string list(const Range& items, std::string_view separator, const Spell& sp
 
 std::string with_null_tests(const Dialect& dialect, const Match& match, std::string_view qualifier,
                             std::string condition) {
-  for (const Column* column : match.null) {
-    const std::string name =
-        match.by_key ? dialect.key_of_column(*column, qualifier) : std::string(qualifier) + dialect.quote(column->name);
-    condition += fmt::format("{}{} IS NULL", condition.empty() ? "" : " AND ", name);
-  }
+  for (const Slot& slot : match.null)
+    condition +=
+        fmt::format("{}{} IS NULL", condition.empty() ? "" : " AND ", matched_column(dialect, slot, qualifier));
   return condition.empty() ? "1 = 1" : condition;
 }
 
@@ -45,30 +43,31 @@ std::string assignment_list(const Dialect& dialect, const Slots& slots, const Va
   return list(slots, ", ", [&](const Slot& slot) { return dialect.quote(slot.column->name) + " = " + value(slot); });
 }
 
-std::string matched_column(const Dialect& dialect, const Match& match, const Slot& slot, std::string_view qualifier) {
-  return match.by_key ? dialect.key_of_column(*slot.column, qualifier)
-                      : dialect.identical(*slot.column, std::string(qualifier) + dialect.quote(slot.column->name));
+std::string matched_column(const Dialect& dialect, const Slot& slot, std::string_view qualifier) {
+  if (slot.comparison == Comparison::as_key) return dialect.key_of_column(*slot.column, qualifier);
+  return matched_value(dialect, slot, std::string(qualifier) + dialect.quote(slot.column->name));
 }
 
-std::string matched_value(const Dialect& dialect, const Match& match, const Slot& slot, const std::string& value) {
-  if (!match.by_key) return dialect.identical(*slot.column, value);
-  return slot.column->equality == Equality::folded ? dialect.key(value, slot.column->type) : value;
+std::string matched_value(const Dialect& dialect, const Slot& slot, const std::string& value) {
+  if (slot.comparison == Comparison::identical) return dialect.identical(*slot.column, value);
+  const bool folds = slot.comparison == Comparison::as_key && slot.column->equality == Equality::folded;
+  return folds ? dialect.key(value, slot.column->type) : value;
 }
 
 std::string match_condition(const Dialect& dialect, const Match& match, std::string_view qualifier,
                             const ValueSql& value) {
   return with_null_tests(dialect, match, qualifier, list(match.equal, " AND ", [&](const Slot& slot) {
-                           return matched_column(dialect, match, slot, qualifier) + " = " +
-                                  matched_value(dialect, match, slot, value(slot));
+                           return matched_column(dialect, slot, qualifier) + " = " +
+                                  matched_value(dialect, slot, value(slot));
                          }));
 }
 
 std::string membership_condition(const Dialect& dialect, const Match& match, std::string_view source,
                                  const ValueSql& value) {
   const std::string columns =
-      list(match.equal, ", ", [&](const Slot& slot) { return matched_column(dialect, match, slot, "t."); });
+      list(match.equal, ", ", [&](const Slot& slot) { return matched_column(dialect, slot, "t."); });
   const std::string values =
-      list(match.equal, ", ", [&](const Slot& slot) { return matched_value(dialect, match, slot, value(slot)); });
+      list(match.equal, ", ", [&](const Slot& slot) { return matched_value(dialect, slot, value(slot)); });
   return with_null_tests(
       dialect, match, "t.",
       match.equal.empty() ? "" : fmt::format("({}) IN (SELECT {} FROM {})", columns, values, source));

@@ -23,8 +23,8 @@ std::string select_list(const Dialect& dialect, std::span<const Column* const> w
 std::string assignment_list(const Dialect& dialect, const Slots& slots, const ValueSql& value);
 
 // The two sides of one of a match's equalities.
-std::string matched_column(const Dialect& dialect, const Match& match, const Slot& slot, std::string_view qualifier);
-std::string matched_value(const Dialect& dialect, const Match& match, const Slot& slot, const std::string& value);
+std::string matched_column(const Dialect& dialect, const Slot& slot, std::string_view qualifier);
+std::string matched_value(const Dialect& dialect, const Slot& slot, const std::string& value);
 
 // "a = ? AND b IS NULL"
 std::string match_condition(const Dialect& dialect, const Match& match, std::string_view qualifier,

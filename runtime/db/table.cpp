@@ -40,6 +40,16 @@ std::optional<std::size_t> Table::find(std::string_view column_name) const {
   return found == columns.end() ? std::nullopt : std::optional(static_cast<std::size_t>(found - columns.begin()));
 }
 
+bool Table::may_confuse_rows() const {
+  return located_by_value && std::ranges::none_of(unique_keys, &UniqueKey::teradata);
+}
+
+bool Table::may_change(const Columns& assigned, const Columns& others) const {
+  return std::ranges::any_of(others, [&](std::size_t column) {
+    return columns[column].generated == Generated::computed || includes(assigned, column);
+  });
+}
+
 bool Table::references(const Table& parent) const {
   return std::ranges::any_of(foreign_keys, [&parent](const ForeignKey& key) { return key.references(parent); });
 }
@@ -67,6 +77,14 @@ void Table::add_index(const std::string& index_name, const std::vector<std::stri
     return includes(other.columns, key) && includes(key, other.columns);
   };
   if (std::ranges::none_of(unique_keys, same_columns)) unique_keys.push_back({.columns = key, .is_native = true});
+}
+
+void Table::add_indexes(const std::vector<std::vector<std::string>>& rows) {
+  for (std::size_t first = 0, next = 0; first < rows.size(); first = next) {
+    std::vector<std::string> names;
+    for (; next < rows.size() && rows[next][0] == rows[first][0]; ++next) names.push_back(rows[next][1]);
+    add_index(rows[first][0], names, rows[first][2] == "1", rows[first][3] == "1");
+  }
 }
 
 void Table::add_reference(const std::string& key_name, const std::string& column_name, const std::string& parent,

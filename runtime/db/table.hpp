@@ -42,7 +42,7 @@ struct Column {
   bool has_database_default = false;  // which only the database can compute
   bool draws_fresh_values = false;    // that default is from a sequence, or random
   bool is_plain_rowid = false;        // SQLite takes NULL there for one more than the highest
-  ExprPtr default_value;              // one that the evaluator can
+  ExprPtr default_value;              // a default that the evaluator can compute
   bool defaults_to_now = false;
   Equality equality = Equality::plain;
   bool keeps_letters = false;  // its equality is unknown, but equal ASCII has the same letters and digits, in any case
@@ -115,6 +115,10 @@ struct Table {
   // Those that a script can name, in the order in which it sees them.
   Columns visible_columns() const;
   std::optional<std::size_t> find(std::string_view column_name) const;
+  // Whether two rows may be identical, with nothing but their values to locate them.
+  bool may_confuse_rows() const;
+  // Whether an update that assigns some columns can change any of others.
+  bool may_change(const Columns& assigned, const Columns& others) const;
   bool references(const Table& parent) const;
   bool has_index_on(const Columns& known) const;
 
@@ -122,6 +126,9 @@ struct Table {
   // Those that carry out its rules are only named, since the rules will say what they are.
   void add_index(const std::string& index_name, const std::vector<std::string>& column_names, bool unique,
                  bool primary);
+  // The same from rows of text, one for each column of each index, in order: the index's name, the column's, and
+  // whether the index is unique and is the primary key, each as "1" or not.
+  void add_indexes(const std::vector<std::vector<std::string>>& rows);
   // Adds one pair of columns of a foreign key that the catalogue lists.
   void add_reference(const std::string& key_name, const std::string& column_name, const std::string& parent,
                      const std::string& parent_column);

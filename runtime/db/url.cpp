@@ -1,4 +1,6 @@
 // Chooses a backend by URL.
+#include "runtime/db/url.hpp"
+
 #include <regex>
 
 #include "runtime/db/database.hpp"

@@ -1,14 +1,15 @@
 #include "runtime/load/acquisition.hpp"
-#include "runtime/job_error.hpp"
-#include "runtime/load/change.hpp"
-#include "runtime/load/parameters.hpp"
-#include "runtime/value/key.hpp"
 
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 #include <utility>
+
+#include "runtime/job_error.hpp"
+#include "runtime/load/change.hpp"
+#include "runtime/load/parameters.hpp"
+#include "runtime/value/key.hpp"
 
 namespace mload {
 
@@ -20,7 +21,8 @@ class Acquisition::Pipeline {
         number_(number),
         import_(owner.plan_.imports[number]),
         events_(events),
-        reader_(import_.name, import_.open(), import_.format, import_.layout, owner.resources_.block_size()) {}
+        reader_(import_.name, import_.open(), import_.format, import_.layout, owner.resources_.block_size(),
+                import_.last_record) {}
 
   void run() {
     owner_.outcome_.envelopes.push_back(reader_.envelope());
@@ -61,14 +63,14 @@ class Acquisition::Pipeline {
 
   std::optional<Turn> read_block(Block& block) {
     const std::scoped_lock lock(read_mutex_);
-    if (stopped_ || read_enough_) return std::nullopt;
+    if (stopped_ || has_failed_to_read_) return std::nullopt;
     try {
       if (!reader_.next(block)) return std::nullopt;
     } catch (const JobError&) {
-      read_enough_ = true;
+      has_failed_to_read_ = true;
       return Turn{tickets_++, reader_.bytes_read(), std::current_exception()};
     }
-    read_enough_ = block.first_number + block.records.size() > import_.last_record;
+
     return Turn{tickets_++, reader_.bytes_read(), nullptr};
   }
 
@@ -90,7 +92,7 @@ class Acquisition::Pipeline {
   std::mutex read_mutex_;
   RecordReader reader_;
   std::uint64_t tickets_ = 0;
-  bool read_enough_ = false;
+  bool has_failed_to_read_ = false;
 
   std::mutex hand_over_mutex_;
   std::condition_variable handed_over_;
@@ -103,7 +105,8 @@ class Acquisition::Pipeline {
 
 std::string read_first_records(const Import& import, bool drains,
                                const std::function<bool(std::uint64_t, const Cutter&, Frame&)>& take) {
-  RecordReader reader(import.name, import.open(), import.format, import.layout, Resources{}.block_size());
+  RecordReader reader(import.name, import.open(), import.format, import.layout, Resources{}.block_size(),
+                      import.last_record);
   Cutter cutter(import.layout, reader.format());
   Frame frame;
   Block block;
@@ -111,7 +114,7 @@ std::string read_first_records(const Import& import, bool drains,
     for (std::size_t i = 0; wanted && i < block.records.size(); ++i) {
       const std::uint64_t number = block.first_number + i;
       const std::string_view record = block.records[i];
-      if (number < import.first_record || number > import.last_record || cutter.is_empty_line(record)) continue;
+      if (number < import.first_record || cutter.is_empty_line(record)) continue;
       const Flaw flaw = cutter.cut(record, block.last_is_unterminated && i + 1 == block.records.size(), frame);
       if (flaw != Flaw::none && !import.skips_flawed_records) throw cutter.error(flaw, record, number, import.name);
       wanted = flaw != Flaw::none || take(number, cutter, frame);

@@ -69,7 +69,7 @@ Converter::Converter(const LoadPlan& plan, const std::vector<Stream>& streams, c
 
 Converted Converter::convert(const Block& block) {
   try {
-    for (std::size_t i = 0; i < block.records.size() && block.first_number + i <= import_.last_record; ++i) {
+    for (std::size_t i = 0; i < block.records.size(); ++i) {
       record_ = block.records[i];
       record_number_ = block.first_number + i;
       if (record_number_ < import_.first_record) {

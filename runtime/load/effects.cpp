@@ -33,10 +33,7 @@ bool omits(const Statement& statement, std::size_t column) {
 }
 
 bool may_change(const Statement& statement, const Table& table, const Columns& columns) {
-  return statement.verb == Verb::update && std::ranges::any_of(columns, [&](std::size_t column) {
-           return table.columns[column].generated == Generated::computed ||
-                  std::ranges::count(statement.assignments, column, &Assignment::column) > 0;
-         });
+  return statement.verb == Verb::update && table.may_change(statement.assigned(), columns);
 }
 
 bool moves_a_key(const Statement& statement, const Table& table) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/load/row_order.hpp"
+
 namespace mload {
 namespace {
 

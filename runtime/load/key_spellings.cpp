@@ -45,7 +45,7 @@ KeySpellings::KeySpellings(const Table& table, const Columns& key, Rows keys, bo
     changed |= most > 0;
     if (letters + most > most_letters) continue;
     letters += most;
-    slots_.push_back({&column, i});
+    slots_.push_back({&column, i, Comparison::as_key});
     asked.push_back(key[i]);
   }
   indexed_ = table.has_index_on(asked);

@@ -96,10 +96,8 @@ std::span<const Change> KeyedApplier::next_window(std::span<const Change> rest) 
 bool KeyedApplier::attempt(std::span<const Change> window) {
   find_keys(window);
   const auto is_tested = [this](const Key& key) { return presumption_.tests(key.changes.front()); };
-  if (presumption_.is_warranted() && std::ranges::all_of(keys_to_seek(), is_tested)) {
-    if (succeeds([this] { play_on_presumed_rows(); })) return true;
-    presumption_.give_up();
-  }
+  if (presumption_.is_warranted() && std::ranges::all_of(keys_to_seek(), is_tested))
+    return succeeds([this] { play_on_presumed_rows(); });
   return succeeds([this] {
     fetch();
     play();
@@ -107,7 +105,7 @@ bool KeyedApplier::attempt(std::span<const Change> window) {
   });
 }
 
-// Otherwise the work leaves no trace.
+// False if the work is refused, and so leaves no trace.
 bool KeyedApplier::succeeds(const std::function<void()>& work) {
   ledger_.settle();
   ledger_.mark();
@@ -139,6 +137,7 @@ void KeyedApplier::play_on_presumed_rows() try {
   if (group_.stored_rows_written() < fetched_.size()) throw Miscount("a presumed row is not put to the test");
   group_.send(presumption_.writer());
 } catch (const Miscount& miscount) {
+  presumption_.give_up();
   throw DatabaseError(Fault::refused, miscount.what());
 }
 

@@ -1,7 +1,5 @@
 #include "runtime/load/ledger.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <utility>
 
@@ -20,16 +18,6 @@ Value ascii_only(const Value& text, Arena& arena) {
 }
 
 }  // namespace
-
-DatabaseError as_error(const Rejection& rejection, const Table& table) {
-  const std::string place =
-      table.name.shown + (rejection.column == no_column ? "" : "." + table.columns[rejection.column].shown());
-  const std::string refusal = rejection.fault == Fault::refused ? fmt::format(" ({})", rejection.refusal) : "";
-  // A job that went on after a blocked DELETE would load on top of rows that should have gone.
-  const bool blocked = rejection.statement->verb == Verb::erase && !rejection.refusal.empty();
-  return {blocked ? Fault::database_failure : rejection.fault,
-          fmt::format("{}: {}{}.", place, describe(rejection.fault).cause, refusal)};
-}
 
 Ledger::Ledger(Database& database, const LoadPlan& plan, Outcome& outcome, const Resources& resources)
     : database_(database),

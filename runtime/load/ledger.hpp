@@ -7,22 +7,9 @@
 #include "runtime/db/database.hpp"
 #include "runtime/load/outcome.hpp"
 #include "runtime/load/plan.hpp"
+#include "runtime/load/rejection.hpp"
 
 namespace mload {
-
-// Why a change failed for one row.
-struct Rejection {
-  const Statement* statement;
-  std::uint64_t record;
-  Fault fault;
-  std::size_t column = no_column;
-  std::size_t uniqueness = 0;     // tells the rows of one change apart
-  Row image = nullptr;            // of the failing row, if there is one
-  std::string_view refusal = {};  // in the database's words, which may quote the row
-};
-
-// The error that fails a statement outside a task.
-DatabaseError as_error(const Rejection& rejection, const Table& table);
 
 // Counts what the application phase does, and keeps rejected rows for the UV tables. For a target with no UV
 // table, as outside a task, the first rejection is thrown as a DatabaseError.

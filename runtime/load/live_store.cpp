@@ -7,7 +7,7 @@
 #include "runtime/db/dialect.hpp"
 #include "runtime/load/effects.hpp"
 #include "runtime/load/key_spellings.hpp"
-
+#include "runtime/load/row_order.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -25,11 +25,7 @@ bool index_decides(const Table& table, const UniqueKey& key, Row row) {
 }  // namespace
 
 LiveStore::LiveStore(Database& database, const LoadPlan& plan, Ledger& ledger, const Resources& resources)
-    : database_(database),
-      plan_(plan),
-      ledger_(ledger),
-      resources_(resources),
-      order_(plan, database.dialect().product()) {
+    : database_(database), plan_(plan), ledger_(ledger), resources_(resources), order_(plan, database.dialect()) {
   for (const Target& target : plan.targets) writers_.emplace_back(database, target.table);
 }
 
@@ -39,7 +35,7 @@ const LiveStore::Usage& LiveStore::usage_of(const Statement& statement) {
   if (!is_new) return usage;
   const Table& table = plan_.targets[statement.target].table;
   usage.looked_up = statement.looked_up();
-  for (const Assignment& assignment : statement.assignments) usage.assigned.push_back(assignment.column);
+  usage.assigned = statement.assigned();
   const bool never_refused = statement.verb == Verb::erase && !table.is_referenced && !table.has_triggers;
   usage.fetched = never_refused ? needed_columns(statement, table) : all_columns(table);
   return usage;
@@ -128,8 +124,8 @@ bool LiveStore::holds(std::size_t target, const Columns& key, Row row) {
 
 void LiveStore::write(const Write& write) {
   const bool is_full = pending_.size() >= resources_.batch_rows || arena_.used() > resources_.batch_memory();
-  const bool located_by_value = plan_.targets[write.statement->target].table.located_by_value;
-  if (is_full && (write.statement->verb == Verb::insert || !located_by_value)) flush();
+  const bool is_separable = !plan_.targets[write.statement->target].table.may_confuse_rows();
+  if (is_full && (write.statement->verb == Verb::insert || is_separable)) flush();
   turns_.push_back(order_.add(write, visited_));
   Write& kept = pending_.emplace_back(write);
   if (write.statement->verb == Verb::insert) return;

@@ -5,6 +5,7 @@
 
 #include "runtime/load/effects.hpp"
 #include "runtime/load/likeness.hpp"
+#include "runtime/load/row_order.hpp"
 
 namespace mload {
 

@@ -3,8 +3,8 @@
 #include <utility>
 #include <vector>
 
-#include "runtime/load/ledger.hpp"
 #include "runtime/load/plan.hpp"
+#include "runtime/load/rejection.hpp"
 
 namespace mload {
 

@@ -28,6 +28,10 @@ struct Problem {
 
 enum class Verb : std::uint8_t { insert, update, erase };
 
+constexpr std::string_view name_of(Verb verb) {
+  return verb == Verb::insert ? "INSERT" : verb == Verb::update ? "UPDATE" : "DELETE";
+}
+
 // A value that a statement takes from each record. It is computed during acquisition and travels with the change.
 struct Parameter {
   ExprPtr value;
@@ -80,9 +84,10 @@ struct Statement {
 
   const Lookup* lookup_on(std::size_t column) const;
   Columns looked_up() const;
+  Columns assigned() const;
   // Which parameter holds the value of a key column that the statement inserts or looks up.
   std::size_t parameter_for(std::size_t column) const {
-    return verb == Verb::insert ? column : std::ranges::find(lookups, column, &Lookup::column)->parameter;
+    return verb == Verb::insert ? column : lookup_on(column)->parameter;
   }
 };
 
@@ -144,6 +149,12 @@ struct Resources {
 inline Columns Statement::looked_up() const {
   Columns columns;
   for (const Lookup& lookup : lookups) columns.push_back(lookup.column);
+  return columns;
+}
+
+inline Columns Statement::assigned() const {
+  Columns columns;
+  for (const Assignment& assignment : assignments) columns.push_back(assignment.column);
   return columns;
 }
 

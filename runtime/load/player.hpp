@@ -3,7 +3,6 @@
 #include <functional>
 #include <vector>
 
-#include <compare>
 #include "runtime/load/change.hpp"
 #include "runtime/load/ledger.hpp"
 #include "runtime/load/plan.hpp"
@@ -59,13 +58,5 @@ class Player {
   std::vector<Value> new_row_;
   std::size_t rows_met_ = 0;  // by the current change
 };
-
-// The key by which rows of a SET table are equal, and by which any rows are put in order.
-std::string whole_row_key(const Table& table, Row row);
-
-// The order of two such keys, without building them.
-std::strong_ordering compare_rows(const Table& table, Row left, Row right);
-
-bool same_columns(const Table& table, const Columns& columns, Row left, Row right);
 
 }  // namespace mload

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "runtime/db/dialect.hpp"
+
 namespace mload {
 namespace {
 
 Table located_by(Table table, const Columns& key) {
   table.locator.clear();
+  table.located_by_value = false;
   for (const std::size_t column : key) table.locator.push_back(table.columns[column]);
   return table;
 }
@@ -17,7 +20,7 @@ Presumption::Presumption(Database& database, const Table& table, const Stream& s
     : key_(stream.key),
       table_(located_by(table, key_)),
       writer_(database, table_),
-      is_possible_(stream.reads_only_key && !table.located_by_value && writer_.counts_unchanged_rows()) {}
+      is_possible_(stream.reads_only_key && database.dialect().counts_unchanged_rows()) {}
 
 bool Presumption::tests(const Change& change) const {
   const Statement& statement = *change.statement;

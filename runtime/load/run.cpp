@@ -1,9 +1,10 @@
 #include "runtime/load/run.hpp"
 
-#include <algorithm>
-#include <array>
 #include <boost/endian/conversion.hpp>
 #include <boost/sort/pdqsort/pdqsort.hpp>
+
+#include <algorithm>
+#include <array>
 #include <limits>
 
 namespace mload {

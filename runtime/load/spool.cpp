@@ -160,7 +160,7 @@ SpoolReader Spool::read() {
     for (std::size_t first = 0; first < runs_.size(); first += most_runs) {
       merged.push_back(merge(std::span(runs_).subspan(first, std::min(most_runs, runs_.size() - first))));
     }
-    runs_ = std::move(merged);
+    for (const Run& run : std::exchange(runs_, std::move(merged))) space_->release(run);
   }
   return {runs_, *space_};
 }

@@ -111,7 +111,7 @@ bool bears_on(const LoadPlan& plan, std::size_t parent, std::size_t child) {
 Columns read_ahead_key(const LoadPlan& plan, std::size_t target) {
   const Table& table = plan.targets[target].table;
   const auto reaches_any_row = [](const Target& other) { return other.table.has_triggers || other.table.is_view; };
-  if (only_inserts(plan, target) || table.located_by_value || std::ranges::any_of(plan.targets, reaches_any_row))
+  if (only_inserts(plan, target) || table.may_confuse_rows() || std::ranges::any_of(plan.targets, reaches_any_row))
     return {};
   Columns key = shared_key(table, statements_on(plan, target));
   std::erase_if(key, [&table](std::size_t column) { return !has_likeness(table.columns[column]); });

@@ -21,8 +21,8 @@ struct Stream {
   Columns key;  // what the changes are sorted by; in order, only plain inserts are, to suit an index
   bool inserts_only = true;
   bool nets = true;                  // the database need only see the last state of a row
-  Columns fetched;                   // by key
-  bool reads_only_key = false;       // which is unique, and which SQL's = compares
+  Columns fetched;                   // the columns that are fetched for each key
+  bool reads_only_key = false;       // a unique one that plain = compares, so that rows may be presumed
   bool foresees_no_refusal = false;  // the evaluator tests these inserts for all that the catalogue shows
 };
 

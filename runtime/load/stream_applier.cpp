@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <utility>
+
 #include "runtime/db/dialect.hpp"
 
 namespace mload {

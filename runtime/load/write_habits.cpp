@@ -58,15 +58,15 @@ void add_foreign_ties(const Statement& statement, const Table& table, const Tabl
 
 }  // namespace
 
-WriteHabits habits_of_writes(const LoadPlan& plan, const Statement& statement, Product product) {
+WriteHabits habits_of_writes(const LoadPlan& plan, const Statement& statement, const Dialect& dialect) {
   const Table& table = plan.targets[statement.target].table;
   const bool inserts = statement.verb == Verb::insert;
-  // Identical rows that only their values locate cannot be written one at a time.
-  const bool separable = inserts || !table.located_by_value;
+  // Rows that cannot be told apart cannot be written one at a time.
+  const bool separable = inserts || !table.may_confuse_rows();
   const bool reaches_far =
       table.has_triggers || table.is_view || table.has_cross_checks || may_cascade(plan, statement);
-  // SQLite counts a statement's violations of foreign keys, and takes one off for each orphan that finds a parent.
-  const bool may_adopt = product == Product::sqlite && inserts && table.references(table);
+  // A new row may be the parent of an orphan that was there before.
+  const bool may_adopt = dialect.nets_foreign_key_violations() && inserts && table.references(table);
   const bool may_collide = statement.verb == Verb::update && (table.has_cross_checks || moves_a_key(statement, table));
   WriteHabits habits{.group = inserts ? statement.target : plan.targets.size() + plan.number_of(statement),
                      .is_fence = !separable || reaches_far || may_adopt,

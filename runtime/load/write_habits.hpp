@@ -27,6 +27,6 @@ struct WriteHabits {
   std::vector<Tie> ties;
 };
 
-WriteHabits habits_of_writes(const LoadPlan& plan, const Statement& statement, Product product);
+WriteHabits habits_of_writes(const LoadPlan& plan, const Statement& statement, const Dialect& dialect);
 
 }  // namespace mload

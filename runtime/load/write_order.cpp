@@ -1,15 +1,17 @@
 #include "runtime/load/write_order.hpp"
 
-#include <algorithm>
 #include <boost/container_hash/hash.hpp>
+
+#include <algorithm>
 #include <utility>
 
 #include "runtime/load/likeness.hpp"
 
 namespace mload {
 
-WriteOrder::WriteOrder(const LoadPlan& plan, Product product) : plan_(plan), insert_rounds_(plan.targets.size()) {
-  for (const Statement& statement : plan.statements) habits_.push_back(habits_of_writes(plan, statement, product));
+WriteOrder::WriteOrder(const LoadPlan& plan, const Dialect& dialect)
+    : plan_(plan), insert_rounds_(plan.targets.size()) {
+  for (const Statement& statement : plan.statements) habits_.push_back(habits_of_writes(plan, statement, dialect));
 }
 
 Turn WriteOrder::add(const Write& write, Row old_row) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+
 #include <compare>
 #include <optional>
 #include <string>
@@ -23,7 +24,7 @@ struct Turn {
 // A write goes in a later round than any earlier one that has a unique or foreign key's value in common with it.
 class WriteOrder {
  public:
-  WriteOrder(const LoadPlan& plan, Product product);
+  WriteOrder(const LoadPlan& plan, const Dialect& dialect);
 
   // `old_row` counts only for an update.
   Turn add(const Write& write, Row old_row);

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "runtime/db/dialect.hpp"
+#include "runtime/db/row_sql.hpp"
 #include "runtime/load/key_spellings.hpp"
 
 namespace mload {
@@ -43,7 +44,7 @@ void for_each_match(const Slots& slots, Rows rows, const std::function<void(Matc
           if (present[i]) {
             match.equal.push_back(slots[i]);
           } else {
-            match.null.push_back(slots[i].column);
+            match.null.push_back(slots[i]);
           }
         }
         visit(std::move(match), alike);
@@ -74,7 +75,6 @@ void Writer::fetch(const Columns& key, Rows keys, const Columns& wanted, bool wi
   };
   const KeySpellings spellings(table_, key, keys, database_.dialect().folds_all_letters());
   for_each_match(spellings.slots(), spellings.rows(), [&](Match match, Rows alike) {
-    match.by_key = true;
     match.indexed = spellings.is_indexed();
     if (goes_on) database_.fetch(table_, columns, match, alike, spread);
   });
@@ -92,13 +92,16 @@ void Writer::insert(Rows rows) const {
         for (std::size_t i = 0; i < table_.columns.size(); ++i) {
           if (!alike.front()[i].is_omitted()) slots.push_back({&table_.columns[i], i});
         }
-        check_count(database_.insert(table_, slots, alike), alike.size(), "inserted");
+        check_count(slots.empty() ? insert_defaults(alike.size()) : database_.insert(table_, slots, alike),
+                    alike.size(), "inserted");
       });
 }
 
-bool Writer::counts_unchanged_rows() const {
-  const Product product = database_.dialect().product();
-  return product != Product::mariadb && product != Product::standard;
+std::uint64_t Writer::insert_defaults(std::size_t count) const {
+  const std::string sql = fmt::format("INSERT INTO {} {}", table_.sql, database_.dialect().default_row());
+  std::uint64_t inserted = 0;
+  for (std::size_t i = 0; i < count; ++i) inserted += database_.execute(sql);
+  return inserted;
 }
 
 void Writer::update(const Columns& changed, Rows rows) const {
@@ -111,7 +114,8 @@ void Writer::update(const Columns& changed, Rows rows) const {
   for (const std::size_t column : changed) slots.push_back({&table_.columns[column], column});
   for_each_locating(rows, [&](const Match& match, Rows alike) {
     const std::uint64_t count = database_.update(table_, slots, match, alike);
-    if (counts_unchanged_rows() || count > alike.size()) check_count(count, alike.size(), "updated");
+    if (database_.dialect().counts_unchanged_rows() || count > alike.size())
+      check_count(count, alike.size(), "updated");
   });
 }
 
@@ -130,7 +134,29 @@ void Writer::for_each_locating(Rows rows, const std::function<void(const Match&,
     throw JobError(fmt::format(
         "a row of {} cannot be located, because it holds a value that is not of its column's type", table_.name.shown));
   }
+  if (table_.located_by_value) return for_each_locating_by_value(slots, rows, write);
   for_each_match(slots, rows, write);
+}
+
+// An index serves only the comparison that it was made for. A unique one settles the matter, unless NULL is in it.
+void Writer::for_each_locating_by_value(Slots slots, Rows rows,
+                                        const std::function<void(const Match&, Rows)>& write) const {
+  const bool is_unique = !table_.unique_keys.empty();
+  Slots indexed;
+  for (const std::size_t i : is_unique                ? table_.unique_keys.front().columns
+                             : table_.indexes.empty() ? Columns{}
+                                                      : table_.indexes.front()) {
+    const bool folds = table_.columns[i].equality == Equality::folded;
+    indexed.push_back(folds ? Slot{&table_.columns[i], slots[i].index, Comparison::as_key} : slots[i]);
+  }
+  for (Slot& slot : slots) slot.comparison = Comparison::identical;
+  for_each_match(indexed, rows, [&](const Match& by_index, Rows alike) {
+    if (is_unique && by_index.null.empty()) return write(by_index, alike);
+    for_each_match(joined(indexed, slots), alike, [&](Match match, Rows same_nulls) {
+      match.by_value = true;
+      write(match, same_nulls);
+    });
+  });
 }
 
 void Writer::check_count(std::uint64_t changed, std::size_t expected, std::string_view verb) const {

@@ -8,6 +8,7 @@
 
 namespace mload {
 
+// The database changed another number of rows than it was given. That ends the job, unless the rows were only presumed.
 class Miscount : public JobError {
  public:
   using JobError::JobError;
@@ -27,13 +28,10 @@ class Writer {
   // Rows that leave different columns to the database cannot share an INSERT, and may not keep their order in one call.
   bool omit_the_same(Row left, Row right) const;
 
-  // Each throws Miscount if the database changes another number of rows than it was given.
+  // Each may throw Miscount.
   void insert(Rows rows) const;
   void update(const Columns& changed, Rows rows) const;
   void erase(Rows rows) const;
-
-  // Otherwise an update that leaves some rows as they were cannot be told from one that did not find them.
-  bool counts_unchanged_rows() const;
 
   // The rows so far that the database did not change, because a trigger stood in for the write.
   std::uint64_t taken_by_triggers() const { return taken_by_triggers_; }
@@ -42,6 +40,8 @@ class Writer {
 
  private:
   void for_each_locating(Rows rows, const std::function<void(const Match&, Rows)>& write) const;
+  void for_each_locating_by_value(Slots slots, Rows rows, const std::function<void(const Match&, Rows)>& write) const;
+  std::uint64_t insert_defaults(std::size_t count) const;
   void check_count(std::uint64_t changed, std::size_t expected, std::string_view verb) const;
 
   Database& database_;

@@ -19,11 +19,6 @@ Int128 read_signed(std::string_view bytes, bool big_endian) {
   return static_cast<Int128>(number);
 }
 
-Value checked_digits(Int128 digits, int scale) {
-  const Int128 limit = power_of_ten(max_precision);
-  return digits > -limit && digits < limit ? Value::exact(digits, scale) : Fault::overflow;
-}
-
 Value read_packed(std::string_view bytes, int scale) {
   Int128 digits = 0;
   for (std::size_t nibble = 0; nibble + 1 < bytes.size() * 2; ++nibble) {
@@ -56,7 +51,7 @@ Value read_number(std::string_view bytes, bool mainframe) {
   if (bytes.size() < 2) return Fault::short_record;
   if (bytes.size() > 2 + sizeof(Int128)) return Fault::overflow;
   const auto scale = static_cast<int>(read_signed(bytes.substr(0, 2), mainframe));
-  const Value digits = checked_digits(read_signed(bytes.substr(2), mainframe), 0);
+  const Value digits = checked_exact(read_signed(bytes.substr(2), mainframe), 0);
   if (digits.is_fault() || scale < -max_precision || scale > 2 * max_precision) return Fault::overflow;
   if (scale < 0) return multiply(digits, Value::exact(power_of_ten(-scale)), 0, Rounding::truncate);
   const int excess = std::max(scale - max_precision, 0);
@@ -103,7 +98,7 @@ Value decode_binary(std::string_view bytes, const Type& type, bool mainframe, Ar
   switch (type.kind) {
     case Kind::decimal:
       return fit_exact(
-          mainframe ? read_packed(bytes, type.scale) : checked_digits(read_signed(bytes, false), type.scale), type);
+          mainframe ? read_packed(bytes, type.scale) : checked_exact(read_signed(bytes, false), type.scale), type);
     case Kind::number: {
       const Value number = read_number(bytes, mainframe);
       return number.is_fault() ? number : fit_exact(rescale(number, type.scale, Rounding::half_away), type);

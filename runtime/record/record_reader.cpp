@@ -45,12 +45,13 @@ std::size_t last_binary_end(const Layout& layout, const RecordFormat& format) {
 }  // namespace
 
 RecordReader::RecordReader(std::string name, std::unique_ptr<Source> source, RecordFormat format, const Layout& layout,
-                           std::size_t block_size)
+                           std::size_t block_size, std::uint64_t last_record)
     : name_(std::move(name)),
       source_(std::move(source)),
       format_(std::move(format)),
       layout_(layout),
-      block_size_(block_size) {
+      block_size_(block_size),
+      last_record_(last_record) {
   read_more(unframed_, std::clamp<std::size_t>(block_size, 64, first_read_size));
   inspect_start();
   if (const auto& rule = layout.continue_if) {
@@ -92,7 +93,7 @@ void RecordReader::inspect_start() {
   if (!format_.has_lines()) return;
   choose_line_end();
   const std::string_view lines(unframed_.data(), unframed_.size());
-  if (const std::optional<Frame> first = frame_line(lines))
+  if (const std::optional<Bounds> first = frame_line(lines))
     format_.envelope.line_end = lines.substr(first->size, first->after);
 }
 
@@ -160,10 +161,12 @@ bool RecordReader::next(Block& block) {
     const std::uint64_t for_few_blocks = std::max(cached_block_size, bytes_read_ / 256);
     std::string_view rest =
         read_more(block.bytes, std::min<std::size_t>({block_size_, for_enough_records, for_few_blocks}));
-    while (const std::optional<Frame> found = frame(rest)) {
+    while (const std::optional<Bounds> found = records_ < last_record_ ? frame(rest) : std::nullopt) {
       add(block, rest.substr(found->before, found->size));
       rest.remove_prefix(found->before + found->size + found->after);
     }
+    finished_ = records_ == last_record_;
+    if (finished_ && !rest.empty()) break;
     if (rest.size() > max_record_size) fail(fmt::format("is longer than the limit of {} MiB", max_record_size >> 20));
     unframed_.assign(rest.begin(), rest.end());
     if (source_ended_) finish(block, rest);
@@ -185,28 +188,28 @@ void RecordReader::drain() {
   finished_ = true;
 }
 
-std::optional<RecordReader::Frame> RecordReader::frame(std::string_view rest) const {
+std::optional<RecordReader::Bounds> RecordReader::frame(std::string_view rest) const {
   switch (format_.framing) {
     case Framing::text:
     case Framing::vartext: return frame_line(rest);
     case Framing::unformat: return frame_unformatted(rest);
     case Framing::fixed:
-      return rest.size() < format_.record_length ? std::nullopt : std::optional(Frame{0, format_.record_length, 0});
+      return rest.size() < format_.record_length ? std::nullopt : std::optional(Bounds{0, format_.record_length, 0});
     default: return frame_counted(rest);
   }
 }
 
-std::optional<RecordReader::Frame> RecordReader::frame_line(std::string_view rest) const {
+std::optional<RecordReader::Bounds> RecordReader::frame_line(std::string_view rest) const {
   const std::size_t end = find_aligned(rest, line_end_);
   if (end == std::string_view::npos) return std::nullopt;
   std::size_t size = end;
   while (size > last_binary_end_ && rest.substr(0, size).ends_with(carriage_return_)) size -= carriage_return_.size();
-  return Frame{0, size, end - size + line_end_.size()};
+  return Bounds{0, size, end - size + line_end_.size()};
 }
 
-std::optional<RecordReader::Frame> RecordReader::frame_counted(std::string_view rest) const {
+std::optional<RecordReader::Bounds> RecordReader::frame_counted(std::string_view rest) const {
   const bool described = format_.framing == Framing::variable;
-  Frame found{described ? 4U : 2U, 0, format_.framing == Framing::fastload ? 1U : 0U};
+  Bounds found{described ? 4U : 2U, 0, format_.framing == Framing::fastload ? 1U : 0U};
   if (rest.size() < found.before) return std::nullopt;
   found.size = read_unsigned(rest.substr(0, 2), described || format_.mainframe);
   if (described) {
@@ -219,7 +222,7 @@ std::optional<RecordReader::Frame> RecordReader::frame_counted(std::string_view 
   return found;
 }
 
-std::optional<RecordReader::Frame> RecordReader::frame_unformatted(std::string_view rest) const {
+std::optional<RecordReader::Bounds> RecordReader::frame_unformatted(std::string_view rest) const {
   const std::size_t first = indicator_size(layout_);
   std::size_t next = first;
   std::size_t size = first;
@@ -235,7 +238,7 @@ std::optional<RecordReader::Frame> RecordReader::frame_unformatted(std::string_v
     next += extent.prefix + taken;
     size = std::max(size, next);
   }
-  return rest.size() < size ? std::nullopt : std::optional(Frame{0, size, 0});
+  return rest.size() < size ? std::nullopt : std::optional(Bounds{0, size, 0});
 }
 
 void RecordReader::add(Block& block, std::string_view record) {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/record/fingerprint.hpp"
+#include "runtime/fingerprint.hpp"
 #include "runtime/record/layout.hpp"
 #include "runtime/record/source.hpp"
 
@@ -27,9 +27,9 @@ struct Block {
 class RecordReader {
  public:
   RecordReader(std::string name, std::unique_ptr<Source> source, RecordFormat format, const Layout& layout,
-               std::size_t block_size);
+               std::size_t block_size, std::uint64_t last_record);
 
-  // False at the end of the input.
+  // False at the end of the input, or after the last record that is wanted, whatever follows it.
   bool next(Block& block);
 
   // Reads the rest without looking at it, so that the fingerprint is whole and a pipe's writer can finish.
@@ -43,7 +43,7 @@ class RecordReader {
 
  private:
   // Bytes of framing before the record, the record's, and those after it.
-  struct Frame {
+  struct Bounds {
     std::size_t before;
     std::size_t size;
     std::size_t after;
@@ -54,10 +54,10 @@ class RecordReader {
   void skip_byte_order_mark();
   void choose_line_end();
 
-  std::optional<Frame> frame(std::string_view rest) const;
-  std::optional<Frame> frame_line(std::string_view rest) const;
-  std::optional<Frame> frame_counted(std::string_view rest) const;
-  std::optional<Frame> frame_unformatted(std::string_view rest) const;
+  std::optional<Bounds> frame(std::string_view rest) const;
+  std::optional<Bounds> frame_line(std::string_view rest) const;
+  std::optional<Bounds> frame_counted(std::string_view rest) const;
+  std::optional<Bounds> frame_unformatted(std::string_view rest) const;
   void add(Block& block, std::string_view record);
   void finish(Block& block, std::string_view rest);
   [[noreturn]] void fail(std::string_view problem) const;
@@ -67,6 +67,7 @@ class RecordReader {
   RecordFormat format_;
   const Layout& layout_;
   std::size_t block_size_;
+  std::uint64_t last_record_;
   Fingerprint fingerprint_;
   std::uint64_t bytes_read_ = 0;
   std::uint64_t records_ = 0;

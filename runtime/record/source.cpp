@@ -5,10 +5,11 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include <filesystem>
 #include <vector>
 
-#include <filesystem>
 #include "runtime/file_descriptor.hpp"
+#include "runtime/fingerprint.hpp"
 #include "runtime/job_error.hpp"
 #include "runtime/value/text.hpp"
 
@@ -160,6 +161,13 @@ std::string read_whole(const std::string& path, std::size_t limit) {
     if (filled < text.size()) return text.substr(0, filled);
   }
   return text;
+}
+
+std::string fingerprint_of(Source& source) {
+  Fingerprint fingerprint;
+  std::vector<char> buffer(1 << 20);
+  while (const std::size_t count = source.read(buffer)) fingerprint.add({buffer.data(), count});
+  return fingerprint.text();
 }
 
 }  // namespace mload

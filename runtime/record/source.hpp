@@ -33,4 +33,7 @@ std::unique_ptr<Source> open_source(const std::string& path);
 // The whole of a small file, refused if it has more than `limit` bytes.
 std::string read_whole(const std::string& path, std::size_t limit);
 
+// Of all that is left to read.
+std::string fingerprint_of(Source& source);
+
 }  // namespace mload

@@ -17,7 +17,7 @@ enum class Flaw : std::uint8_t {
   lacks_open_quote,
   lacks_close_quote,
   text_after_quote,
-  unexpected_quotes,  // every item is quoted, but the script has no QUOTE
+  unexpected_quotes,  // every item is quoted, or one that holds the delimiter is, but the script has no QUOTE
   wrong_length,       // under MATCHLEN
   counts_characters,  // a TEXT line fits its layout in characters but not in bytes
 };

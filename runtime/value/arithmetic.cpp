@@ -16,10 +16,6 @@ namespace {
   throw TypeError(fmt::format("{} {} {} has no meaning", to_string(left), op, to_string(right)));
 }
 
-ExprPtr as(const ExprPtr& value, const Type& type, const Settings& settings) {
-  return convert(value, type, CastStyle::implicit, settings);
-}
-
 Value apply_real(std::string_view op, double left, double right) {
   if ((op == "/" || op == "MOD") && right == 0) return Fault::division_by_zero;
   const double result = op == "+"     ? left + right
@@ -92,7 +88,7 @@ ExprPtr interval_arithmetic(std::string_view op, const ExprPtr& left, const Expr
       const Value amount = operation(in[0], in[1], 0, Rounding::truncate);
       return amount.is_fault() ? amount : fit_interval(amount.digits(), type);
     };
-    return make_strict(std::string(op), type, {left, as(right, Type::number(), settings)}, kernel);
+    return make_strict(std::string(op), type, {left, implicitly(right, Type::number(), settings)}, kernel);
   }
   const bool alike = right->type.kind == Kind::interval && right->type.counts_months() == type.counts_months();
   if (!alike || (op != "+" && op != "-")) refuse(op, left->type, right->type);
@@ -109,7 +105,7 @@ ExprPtr date_arithmetic(std::string_view op, const ExprPtr& date, const ExprPtr&
     return make_strict("-", Type::of(Kind::integer), {date, other},
                        [](const Value* in, Frame&) { return Value::exact(in[0].integer() - in[1].integer()); });
   }
-  const ExprPtr days = as(as_number(other, settings), Type::of(Kind::integer), settings);
+  const ExprPtr days = implicitly(as_number(other, settings), Type::of(Kind::integer), settings);
   return make_strict(std::string(op), date->type, {date, days}, [sign = op == "-" ? -1 : 1](const Value* in, Frame&) {
     return checked_date(in[0].digits() + sign * in[1].digits());
   });
@@ -120,11 +116,11 @@ ExprPtr date_arithmetic(std::string_view op, const ExprPtr& date, const ExprPtr&
 ExprPtr as_number(const ExprPtr& value, const Settings& settings) {
   const Type& type = value->type;
   if (type.is_numeric()) return value;
-  if (type.is_text()) return as(value, Type::of(Kind::floating), settings);
+  if (type.is_text()) return implicitly(value, Type::of(Kind::floating), settings);
   if (type.kind != Kind::date && type.kind != Kind::null && type.kind != Kind::boolean) {
     throw TypeError(fmt::format("expected a number here, not {}", to_string(type)));
   }
-  return as(value, Type::of(Kind::integer), settings);
+  return implicitly(value, Type::of(Kind::integer), settings);
 }
 
 ExprPtr arithmetic(std::string_view op, const ExprPtr& left, const ExprPtr& right, const Settings& settings) {
@@ -144,7 +140,7 @@ ExprPtr arithmetic(std::string_view op, const ExprPtr& left, const ExprPtr& righ
     return exact_arithmetic(op, first, second, settings);
   const Type real = Type::of(Kind::floating);
   return make_strict(
-      std::string(op), real, {as(first, real, settings), as(second, real, settings)},
+      std::string(op), real, {implicitly(first, real, settings), implicitly(second, real, settings)},
       [op = std::string(op)](const Value* in, Frame&) { return apply_real(op, in[0].real(), in[1].real()); });
 }
 
@@ -157,7 +153,8 @@ ExprPtr difference(const ExprPtr& later, const ExprPtr& earlier, const Type& int
         interval.counts_months() ? date.year * 12LL + date.month - 1 : value.integer() - first_day * day_length;
     return interval.last_unit == TimeUnit::second ? amount : amount - amount % unit_length(interval.last_unit);
   };
-  return make_strict("DIFFERENCE", interval, {as(later, moment, settings), as(earlier, moment, settings)},
+  return make_strict("DIFFERENCE", interval,
+                     {implicitly(later, moment, settings), implicitly(earlier, moment, settings)},
                      [interval, position](const Value* in, Frame&) {
                        return fit_interval(position(in[0]) - position(in[1]), interval);
                      });

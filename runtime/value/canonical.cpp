@@ -1,9 +1,9 @@
 #include "runtime/value/canonical.hpp"
 
+#include <boost/algorithm/hex.hpp>
 #include <fmt/format.h>
 
 #include <array>
-#include <boost/algorithm/hex.hpp>
 #include <charconv>
 #include <cmath>
 #include <iterator>
@@ -44,8 +44,7 @@ void append_time(std::string& out, const Value& value, const Type& type) {
   put_two_digits(&text[13], time % 100);
   const bool whole = type.scale == 0 || (type.short_fraction && time % second_length == 0);
   out.append(text.data(), whole ? 8 : 9 + static_cast<std::size_t>(type.scale));
-  const int zone = value.zone_minutes();
-  if (type.zoned) out += fmt::format("{}{:02}:{:02}", zone < 0 ? '-' : '+', std::abs(zone) / 60, std::abs(zone) % 60);
+  if (type.zoned) out += zone_text(value.zone_minutes());
 }
 
 const TimePicture& iso_picture(const Type& type) {

@@ -14,10 +14,6 @@ namespace {
 
 const Type boolean = Type::of(Kind::boolean);
 
-ExprPtr as(const ExprPtr& value, const Type& type, const Settings& settings) {
-  return convert(value, type, CastStyle::implicit, settings);
-}
-
 // The type that text takes to be compared with a value of `other`: the same family, wide enough to lose nothing.
 Type widened(const Type& other) {
   Type type = other.is_exact() ? Type::number() : other;
@@ -36,12 +32,12 @@ ExprPtr meet(const ExprPtr& value, const Type& other, const Settings& settings) 
     if (!type.format.empty()) target.format.clear();
     return assign(value, target, settings);
   }
-  if (type.is_exact() && other.kind == Kind::floating) return as(value, other, settings);
+  if (type.is_exact() && other.kind == Kind::floating) return implicitly(value, other, settings);
   if (type.kind == Kind::date && other.is_numeric()) return meet(as_number(value, settings), other, settings);
   if (type.kind == Kind::boolean && other.is_numeric()) return meet(as_number(value, settings), other, settings);
-  if (type.kind == Kind::timestamp && other.kind == Kind::date) return as(value, other, settings);
+  if (type.kind == Kind::timestamp && other.kind == Kind::date) return implicitly(value, other, settings);
   if (type.kind == other.kind && type.is_datetime() && other.zoned && !type.zoned) {
-    return as(value, Type::clock(type.kind, type.scale, true), settings);
+    return implicitly(value, Type::clock(type.kind, type.scale, true), settings);
   }
   return value;
 }
@@ -120,7 +116,7 @@ ExprPtr as_result(const ExprPtr& value, const Type& type, const Settings& settin
   const Type& from = value->type;
   const bool same_string =
       type.is_text() && from.kind == type.kind && (from.kind != Kind::character || from.length == type.length);
-  return same_string || type.kind == Kind::boolean ? value : as(value, type, settings);
+  return same_string || type.kind == Kind::boolean ? value : implicitly(value, type, settings);
 }
 
 ExprPtr connective(Expr::Form form, const char* name, Exprs conditions) {

@@ -18,6 +18,9 @@ enum class CastStyle : std::uint8_t {
 
 // Text is read with the FORMAT of `type`, else with that of `value`; other values are written with their own.
 ExprPtr convert(const ExprPtr& value, const Type& type, CastStyle style, const Settings& settings);
+inline ExprPtr implicitly(const ExprPtr& value, const Type& type, const Settings& settings) {
+  return convert(value, type, CastStyle::implicit, settings);
+}
 
 // The value as a column of this type holds it: CHAR without its padding, and moments with a zone in UTC.
 ExprPtr assign(const ExprPtr& value, const Type& column, const Settings& settings);

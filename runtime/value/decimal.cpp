@@ -1,9 +1,9 @@
 #include "runtime/value/decimal.hpp"
 
+#include <boost/multiprecision/cpp_int.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/multiprecision/cpp_int.hpp>
 #include <charconv>
 
 namespace mload {
@@ -12,7 +12,6 @@ namespace {
 using Wide = boost::multiprecision::int512_t;
 
 constexpr int digits_in_64_bits = 18;
-constexpr int digits_in_double = 15;
 
 Wide wide_power(int exponent) { return boost::multiprecision::pow(Wide(10), static_cast<unsigned>(exponent)); }
 
@@ -26,10 +25,6 @@ Integer rounded_quotient(const Integer& dividend, const Integer& divisor, Roundi
   const bool away = rest > lack || (rest == lack && (rounding == Rounding::half_away || quotient % 2 != 0));
   if (!away) return quotient;
   return (dividend < 0) == (divisor < 0) ? Integer(quotient + 1) : Integer(quotient - 1);
-}
-
-Value checked(Int128 digits, int scale) {
-  return magnitude(digits) < power_of_ten(max_precision) ? Value::exact(digits, scale) : Fault::overflow;
 }
 
 // dividend / divisor at the wanted scale.
@@ -104,7 +99,7 @@ Value divide(const Value& left, const Value& right, int scale, Rounding rounding
   if (right.digits() == 0) return Fault::division_by_zero;
   const int shift = scale + right.scale() - left.scale();
   if (scale != floating_scale && shift >= 0 && is_small(left, shift)) {
-    return checked(rounded_quotient(left.digits() * power_of_ten(shift), right.digits(), rounding), scale);
+    return checked_exact(rounded_quotient(left.digits() * power_of_ten(shift), right.digits(), rounding), scale);
   }
   return wide_ratio(left.digits() * wide_power(right.scale()), right.digits() * wide_power(left.scale()), scale,
                     rounding);

@@ -13,6 +13,8 @@ namespace mload {
 
 enum class Rounding : std::uint8_t { truncate, half_even, half_away };
 
+inline constexpr int digits_in_double = 15;
+
 inline constexpr auto powers_of_ten = [] {
   std::array<Int128, max_precision + 1> powers{1};
   for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
@@ -21,6 +23,11 @@ inline constexpr auto powers_of_ten = [] {
 
 constexpr Int128 power_of_ten(int exponent) { return powers_of_ten[static_cast<std::size_t>(exponent)]; }
 constexpr Int128 magnitude(Int128 number) { return number < 0 ? -number : number; }
+
+inline Value checked_exact(Int128 digits, int scale) {
+  const Int128 limit = power_of_ten(max_precision);
+  return digits > -limit && digits < limit ? Value::exact(digits, scale) : Fault::overflow;
+}
 
 // With floating_scale, these keep as many digits as fit and drop trailing zeros.
 Value rescale(const Value& number, int scale, Rounding rounding);

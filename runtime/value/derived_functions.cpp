@@ -1,8 +1,7 @@
 // Functions that are defined by others, and so need no translation of their own.
 
-#include <limits>
-
 #include <fmt/format.h>
+
 #include "runtime/value/calendar.hpp"
 #include "runtime/value/functions.hpp"
 #include "runtime/value/operators.hpp"
@@ -11,7 +10,6 @@
 namespace mload {
 namespace {
 
-constexpr std::size_t many = std::numeric_limits<std::size_t>::max();
 const Type date = Type::of(Kind::date);
 
 ExprPtr call_named(std::string_view name, const Exprs& arguments, const Call& call) {

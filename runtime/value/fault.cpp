@@ -38,7 +38,7 @@ constexpr std::array faults{
     same(Fault::partition, 5728, "the row belongs to no partition"),
     same(Fault::foreign_key, 2700, "a foreign key is violated"),
     FaultInfo{Fault::unique_key, 2801, 2794, 2794, "a unique key is repeated"},
-    FaultInfo{Fault::secondary_key, 2803, 2794, 2794, "a unique key is repeated"},
+
     FaultInfo{Fault::duplicate_insert, 2802, 2796, 2796, "the SET table already holds this row"},
     FaultInfo{Fault::duplicate_update, 2802, 2795, 2795, "the update would repeat a row of the SET table"},
     same(Fault::missing_update, 2797, "no row to update"),

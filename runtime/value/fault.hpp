@@ -38,7 +38,7 @@ enum class Fault : std::uint8_t {
   partition,
   foreign_key,
   unique_key,
-  secondary_key,
+
   duplicate_insert,
   duplicate_update,
   missing_update,
@@ -88,6 +88,11 @@ constexpr bool concerns_bytes(Fault fault) { return fault > Fault::none && fault
 
 // Whether one row's data is to blame, so that the other rows can still load.
 constexpr bool concerns_a_row(Fault fault) { return fault > Fault::none && fault <= Fault::refused; }
+
+// A unique key, or a row of a SET table.
+constexpr bool concerns_repetition(Fault fault) {
+  return fault >= Fault::unique_key && fault <= Fault::duplicate_update;
+}
 
 // Whether a job goes on after SQL outside a task fails this way.
 constexpr bool is_tolerated(Fault fault) { return fault > Fault::none && fault <= Fault::syntax; }

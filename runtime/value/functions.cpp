@@ -16,9 +16,7 @@ auto families() {
 
 }  // namespace
 
-ExprPtr Call::as(std::size_t i, const Type& type) const {
-  return convert(arguments[i], type, CastStyle::implicit, settings);
-}
+ExprPtr Call::as(std::size_t i, const Type& type) const { return implicitly(arguments[i], type, settings); }
 
 ExprPtr Call::text(std::size_t i) const { return as_text(arguments[i], settings); }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,9 @@ struct Call {
   ExprPtr strict(Type type, Exprs converted, Kernel kernel) const;
   ExprPtr tolerant(Type type, Exprs converted, Kernel kernel) const;
 };
+
+// As a function's most_arguments.
+inline constexpr std::size_t many = std::numeric_limits<std::size_t>::max();
 
 struct Function {
   std::string_view name;

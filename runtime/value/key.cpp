@@ -1,8 +1,9 @@
 #include "runtime/value/key.hpp"
 
+#include <boost/endian/conversion.hpp>
+
 #include <array>
 #include <bit>
-#include <boost/endian/conversion.hpp>
 
 #include "runtime/value/decimal.hpp"
 #include "runtime/value/text.hpp"

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "runtime/value/conversion.hpp"
 #include "runtime/value/functions.hpp"
@@ -13,8 +12,6 @@
 
 namespace mload {
 namespace {
-
-constexpr std::size_t many = std::numeric_limits<std::size_t>::max();
 
 ExprPtr number(const Call& call) { return as_number(call.arguments[0], call.settings); }
 ExprPtr null() { return make_constant({}, {}); }
@@ -99,7 +96,7 @@ ExprPtr coalesce(const Call& call) { return first_present(call.arguments, call.s
 
 ExprPtr zero_if_null(const Call& call) {
   const ExprPtr value = number(call);
-  const ExprPtr zero = convert(make_integer(0), value->type, CastStyle::implicit, call.settings);
+  const ExprPtr zero = implicitly(make_integer(0), value->type, call.settings);
   return first_present({value, zero}, call.settings);
 }
 
@@ -189,7 +186,7 @@ constexpr Function functions[]{
 std::span<const Function> number_functions() { return functions; }
 
 ExprPtr number_to_char(const Call& call) {
-  const ExprPtr value = convert(number(call), Type::number(), CastStyle::implicit, call.settings);
+  const ExprPtr value = implicitly(number(call), Type::number(), call.settings);
   if (!call.has(1)) {
     return call.strict(Type::varchar(max_precision + 2), {value}, [](const Value* in, Frame& frame) {
       append_decimal(frame.scratch, without_trailing_zeros(*in));

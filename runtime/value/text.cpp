@@ -1,7 +1,8 @@
 #include "runtime/value/text.hpp"
 
-#include <algorithm>
 #include <boost/locale/utf.hpp>
+
+#include <algorithm>
 #include <clocale>
 #include <cwctype>
 #include <iterator>

@@ -185,11 +185,13 @@ void TimePicture::append(std::string& out, const Element& element, std::int64_t 
       break;
     case Part::meridian: out += time < 12 * hour_length ? "AM" : "PM"; break;
     case Part::zone:
-      if (!zoned_) break;
-      out += fmt::format("{}{:02}:{:02}", zone_minutes < 0 ? '-' : '+', std::abs(zone_minutes) / 60,
-                         std::abs(zone_minutes) % 60);
+      if (zoned_) out += zone_text(zone_minutes);
       break;
   }
+}
+
+std::string zone_text(int minutes) {
+  return fmt::format("{}{:02}:{:02}", minutes < 0 ? '-' : '+', std::abs(minutes) / 60, std::abs(minutes) % 60);
 }
 
 int TimePicture::width() const {

@@ -71,4 +71,7 @@ class TimePicture {
   int current_year_;
 };
 
+// Such as +05:30.
+std::string zone_text(int minutes);
+
 }  // namespace mload

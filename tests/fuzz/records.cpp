@@ -50,7 +50,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   FuzzedDataProvider data(bytes, size);
   const RecordFormat format = choose_format(data);
   const Layout layout = choose_layout(data, format.delimited);
-  RecordReader reader("input", std::make_unique<Bytes>(data), format, layout, 64);
+  RecordReader reader("input", std::make_unique<Bytes>(data), format, layout, 64, UINT64_MAX);
   Cutter cutter(layout, reader.format());
   Frame frame;
   for (Block block; reader.next(block);) {

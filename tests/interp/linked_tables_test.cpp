@@ -1,10 +1,10 @@
 // Two targets with several keys each and a foreign key between them load in bulk as they do one statement at a time.
 // A trigger forces the slow way, which ordering_test.cpp checks against a model.
 
+#include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
 #include <array>
-#include <boost/algorithm/string.hpp>
 #include <random>
 
 #include "runtime/db/dialect.hpp"

@@ -1,10 +1,9 @@
 // Each lint rule flags its flagged example, and finds nothing in its clean one.
 
+#include <boost/algorithm/string.hpp>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <boost/algorithm/string.hpp>
-
-#include <fmt/format.h>
 #include "interp/lint/formats.hpp"
 #include "support/scratch.hpp"
 

@@ -1,12 +1,12 @@
 // The promise that a task's result is that of applying its records one at a time, whatever path the engine takes.
 
+#include <boost/algorithm/string.hpp>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <boost/algorithm/string.hpp>
 #include <map>
 #include <random>
 
-#include <fmt/format.h>
 #include "support/load_model.hpp"
 #include "support/scratch.hpp"
 

@@ -1,11 +1,11 @@
 // Runs the cases in tests/jobs on every backend, and those in tests/databases on their own. tests/README.md has the
 // format.
+#include <boost/algorithm/hex.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
-#include <boost/algorithm/hex.hpp>
-#include <boost/algorithm/string/replace.hpp>
 #include <sstream>
 
 #include "runtime/value/text.hpp"

@@ -11,6 +11,7 @@
 #include "interp/script/support.hpp"
 #include "interp/sql/execution.hpp"
 #include "runtime/db/dialect.hpp"
+#include "runtime/db/url.hpp"
 #include "runtime/value/canonical.hpp"
 #include "runtime/value/text.hpp"
 

@@ -1,7 +1,8 @@
 #include "runtime/db/odbc/handles.hpp"
 
-#include <array>
 #include <boost/locale/encoding_utf.hpp>
+
+#include <array>
 #include <clocale>
 #include <regex>
 #include <tuple>

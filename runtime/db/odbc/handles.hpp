@@ -53,7 +53,7 @@ class Connection : public Handle {
 
   std::string info(SQLUSMALLINT what) const;
   SQLUSMALLINT small_info(SQLUSMALLINT what) const;
-  // Otherwise the driver has only narrow calls, and text goes to and from it as UTF-8.
+  // False if the driver has only narrow calls. Text then goes to and from it as UTF-8.
   bool is_wide() const { return is_wide_; }
 
  private:

@@ -1,11 +1,12 @@
 #include "runtime/db/odbc/mariadb_catalog.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <functional>
 #include <map>
 
-#include <fmt/format.h>
 #include "runtime/db/dialect.hpp"
 #include "runtime/db/type_names.hpp"
 #include "runtime/value/text.hpp"
@@ -86,7 +87,7 @@ void read_columns(Database& database, Table& table, const std::string& where) {
     if (row[5].find("GENERATED") != std::string::npos) column.generated = Generated::computed;
     const bool inexact = column.type.kind == Kind::opaque || name.has("float");
     if (inexact || (!row[2].empty() && !row[2].ends_with("_bin"))) column.equality = Equality::unknown;
-    column.keeps_letters = column.type.kind != Kind::opaque && keeps_letters(row[2]);
+    column.keeps_letters = column.type.kind == Kind::opaque ? name.words == "uuid" : keeps_letters(row[2]);
     table.has_row_checks |= inexact || name.has("unsigned") || name.has("medium") || name.words == "bit" ||
                             name.has("timestamp") || (!row[2].empty() && !row[2].starts_with("utf8mb4"));
     table.columns.push_back(std::move(column));
@@ -95,16 +96,11 @@ void read_columns(Database& database, Table& table, const std::string& where) {
 
 // An index on part of a column is no key of the whole column.
 void read_indexes(Database& database, Table& table, const std::string& where) {
-  const auto rows = database.ask(
-      "SELECT index_name, CAST(non_unique AS CHAR), IF(sub_part IS NULL OR non_unique, column_name, '') "
-      "FROM information_schema.statistics WHERE " +
-          where + " ORDER BY index_name, seq_in_index",
-      3);
-  for (std::size_t first = 0, next = 0; first < rows.size(); first = next) {
-    std::vector<std::string> names;
-    for (; next < rows.size() && rows[next][0] == rows[first][0]; ++next) names.push_back(rows[next][2]);
-    table.add_index(rows[first][0], names, rows[first][1] == "0", rows[first][0] == "PRIMARY");
-  }
+  table.add_indexes(
+      database.ask("SELECT index_name, IF(sub_part IS NULL OR non_unique, column_name, ''), IF(non_unique, '0', '1'), "
+                   "IF(index_name = 'PRIMARY', '1', '0') FROM information_schema.statistics WHERE " +
+                       where + " ORDER BY index_name, seq_in_index",
+                   4));
 }
 
 void read_foreign_keys(Database& database, Table& table, const std::string& where) {

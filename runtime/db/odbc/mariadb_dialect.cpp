@@ -7,7 +7,7 @@
 #include <map>
 
 #include "runtime/db/odbc/mariadb_catalog.hpp"
-#include "runtime/record/fingerprint.hpp"
+#include "runtime/fingerprint.hpp"
 #include "runtime/value/canonical.hpp"
 #include "runtime/value/text.hpp"
 
@@ -28,6 +28,8 @@ class MariadbDialect final : public Dialect {
   // LOCK TABLES would block readers too. Other writers wait for the rows and gaps that are read this way.
   std::string_view for_update() const override { return " FOR UPDATE"; }
   std::string_view one_row_only() const override { return " LIMIT 1"; }
+  bool counts_unchanged_rows() const override { return false; }
+  std::string_view default_row() const override { return "VALUES ()"; }
   void analyze(const Table& table) override { database_.ask("ANALYZE TABLE " + table.sql, 1); }
 
   // Without a strict mode, the server cuts and coerces values silently.
@@ -144,9 +146,9 @@ class MariadbDialect final : public Dialect {
     return type.case_specific ? text : fmt::format("upper({})", text);
   }
 
-  // Even the binary collation takes 'a' for 'a '. A key has only one of them, and its index must stay usable.
+  // Even the binary collation takes 'a' for 'a '.
   std::string identical(const Column& column, const std::string& sql) const override {
-    return column.type.is_text() && column.nullable ? fmt::format("BINARY CONVERT({} USING utf8mb4)", sql) : sql;
+    return column.type.is_text() ? fmt::format("BINARY CONVERT({} USING utf8mb4)", sql) : sql;
   }
 
   // MariaDB indexes an expression only by way of a column.

@@ -1,14 +1,14 @@
 #include "runtime/db/odbc/odbc_database.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/replace.hpp>
-#include <unordered_map>
-
 #include <chrono>
 #include <numeric>
+#include <unordered_map>
+
 #include "runtime/db/odbc/mariadb_dialect.hpp"
 #include "runtime/db/odbc/standard_dialect.hpp"
 #include "runtime/db/odbc/statement.hpp"
@@ -16,6 +16,7 @@
 #include "runtime/db/postgres/row_statements.hpp"
 #include "runtime/db/row_sql.hpp"
 #include "runtime/db/sqlite/sqlite_dialect.hpp"
+#include "runtime/db/url.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -147,18 +148,18 @@ class OdbcDatabase final : public Database {
 
   std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) override {
     if (takes_arrays(values, rows)) return run_with_arrays(arrays().update(table, values, match, rows))->rows_changed();
-    if (dialect().product() == Product::mariadb && !table.located_by_value && rows.size() > 1)
+    if (dialect().product() == Product::mariadb && !match.by_value && rows.size() > 1)
       return update_by_cases(table, values, match, rows);
     const std::string sql = fmt::format("UPDATE{} {} SET {} WHERE {}", on_conflict(), table.sql,
                                         assignment_list(dialect(), values, question_mark),
                                         match_condition(dialect(), match, "", question_mark));
-    return run_each(table, sql, joined(values, match.equal), match, rows);
+    return run_each(sql, joined(values, match.equal), match, rows);
   }
 
   std::uint64_t erase(const Table& table, const Match& match, Rows rows) override {
     if (takes_arrays(match.equal, rows)) return run_with_arrays(arrays().erase(table, match, rows))->rows_changed();
     const std::string start = fmt::format("DELETE FROM {} WHERE ", table.sql);
-    if (table.located_by_value) return run_each(table, start + any_of(match, 1), match.equal, match, rows);
+    if (match.by_value) return run_each(start + any_of(match, 1), match.equal, match, rows);
     return run_in_parts({match.equal}, rows, most_rows,
                         [&](std::size_t count) { return start + any_of(match, count); });
   }
@@ -191,8 +192,8 @@ class OdbcDatabase final : public Database {
       return repeated("(" + match_condition(dialect(), match, "", question_mark) + ")", " OR ", count);
     }
     const Slot& slot = match.equal.front();
-    return fmt::format("{} IN ({})", matched_column(dialect(), match, slot, ""),
-                       repeated(matched_value(dialect(), match, slot, "?"), ", ", count));
+    return fmt::format("{} IN ({})", matched_column(dialect(), slot, ""),
+                       repeated(matched_value(dialect(), slot, "?"), ", ", count));
   }
 
   odbc::Statement& prepared(const std::string& sql) {
@@ -245,9 +246,9 @@ class OdbcDatabase final : public Database {
     return changed;
   }
 
-  std::uint64_t run_each(const Table& table, std::string sql, const Slots& slots, const Match& match, Rows rows) {
-    if (table.located_by_value) sql += dialect().one_row_only();
-    const bool hits_all_copies = table.located_by_value && dialect().one_row_only().empty();
+  std::uint64_t run_each(std::string sql, const Slots& slots, const Match& match, Rows rows) {
+    if (match.by_value) sql += dialect().one_row_only();
+    const bool hits_all_copies = match.by_value && dialect().one_row_only().empty();
     return run_in_parts({slots}, hits_all_copies ? distinct_rows(match, rows) : rows, 1,
                         [&sql](std::size_t) { return sql; });
   }

@@ -72,12 +72,9 @@ class StandardDialect final : public Dialect {
   Product product() const override { return Product::standard; }
   bool commits_ddl() const override { return transactions_ != SQL_TC_ALL; }
 
-  std::string quote(std::string_view name) const override {
-    if (quote_ != "`") return Dialect::quote(name);
-    std::string quoted = "`";
-    for (const char c : name) quoted.append(c == '`' ? 2 : 1, c);
-    return quoted + "`";
-  }
+  bool releases_savepoints() const override { return false; }
+  bool counts_unchanged_rows() const override { return false; }
+  std::string quote(std::string_view name) const override { return enclose(name, quote_ == "`" ? '`' : '"'); }
 
   std::string new_name(std::string_view name) const override {
     return name_case_ == SQL_IC_UPPER   ? to_upper(name)
@@ -186,12 +183,12 @@ class StandardDialect final : public Dialect {
       return SQLStatisticsW(s, nullptr, 0, schema.data(), schema.size(), name.data(), name.size(), SQL_INDEX_ALL,
                             SQL_QUICK);
     });
-    for (std::size_t first = 0, next = 0; first < rows.size(); first = next) {
-      std::vector<std::string> names;
-      for (; next < rows.size() && rows[next][5] == rows[first][5]; ++next)
-        names.push_back(rows[next][12].empty() ? rows[next][8] : "");
-      if (!rows[first][5].empty()) table.add_index(rows[first][5], names, rows[first][3] == "0", false);
+    Answer columns;
+    for (const auto& row : rows) {
+      const bool is_partial = !row[12].empty();
+      if (!row[5].empty()) columns.push_back({row[5], is_partial ? "" : row[8], row[3] == "0" ? "1" : "0", "0"});
     }
+    table.add_indexes(columns);
   }
 
   void read_foreign_keys(Table& table, const std::string& schema_name, const std::string& table_name) {

@@ -31,10 +31,10 @@ FROM c JOIN pg_type t ON t.oid = c.type AND t.typtype <> 'd' ORDER BY attnum)";
 
 // One row for each key column. A partition's own unique indexes count too, but not as keys of the whole.
 constexpr std::string_view indexes_query = R"(
-SELECT x.relname::text, (indisunique OR indisexclusion)::text, indisprimary::text,
+SELECT x.relname::text,
        CASE WHEN indpred IS NULL AND NOT indisexclusion AND indrelid = {0} AND indisvalid
              AND (NOT indisunique OR indcollation[k] = a.attcollation) THEN a.attname::text END,
-       (to_jsonb(i) ->> 'indnullsnotdistinct')
+       (indisunique OR indisexclusion)::int::text, indisprimary::int::text, (to_jsonb(i) ->> 'indnullsnotdistinct')
 FROM pg_index i JOIN pg_class x ON x.oid = indexrelid CROSS JOIN generate_series(0, indnkeyatts - 1) k
      LEFT JOIN pg_attribute a ON a.attrelid = indrelid AND a.attnum = indkey[k]
 WHERE indrelid = {0} OR (indisunique AND NOT x.relispartition AND indrelid IN (SELECT relid FROM pg_partition_tree({0})))
@@ -118,12 +118,8 @@ void read_columns(Database& database, const std::string& relation, Table& table)
 
 void read_indexes(Database& database, const std::string& relation, Table& table) {
   const auto rows = database.ask(fmt::format(indexes_query, relation), 5);
-  for (std::size_t first = 0, next = 0; first < rows.size(); first = next) {
-    std::vector<std::string> names;
-    for (; next < rows.size() && rows[next][0] == rows[first][0]; ++next) names.push_back(rows[next][3]);
-    table.add_index(rows[first][0], names, rows[first][1] == "true", rows[first][2] == "true");
-    table.has_cross_checks |= rows[first][4] == "true";
-  }
+  table.add_indexes(rows);
+  for (const auto& row : rows) table.has_cross_checks |= row[4] == "true";
 }
 
 }  // namespace

@@ -165,9 +165,12 @@ WHERE attname = {} AND relkind = 'r' AND has_table_privilege(c.oid, 'SELECT') OR
 
   // Some types, such as json, have no equality. A key's type always has.
   std::string identical(const Column& column, const std::string& sql) const override {
-    const bool lacks_equality = column.type.kind == Kind::opaque && column.nullable;
-    return lacks_equality ? fmt::format("({})::{}::text", sql, column.declared) : sql;
+    // Some of these types have no = at all.
+    return column.type.kind == Kind::opaque ? fmt::format("({})::{}::text", sql, column.declared) : sql;
   }
+
+  // The usual name would stay with a renamed table, and be taken when the next one is created.
+  std::string primary_key_phrase() const override { return fmt::format("CONSTRAINT {} PRIMARY KEY", new_index_name()); }
 
   void store_rules(const Table& table) override {
     if (table.rules.empty()) return;

@@ -1,9 +1,10 @@
 #include "runtime/db/postgres/wire_format.hpp"
 
+#include <boost/endian/conversion.hpp>
+
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <boost/endian/conversion.hpp>
 #include <cstring>
 
 #include "runtime/db/postgres/postgres_dialect.hpp"

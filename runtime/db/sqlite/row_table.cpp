@@ -100,10 +100,14 @@ void RowTable::show_by_rowid(sqlite3* connection) {
 
 void RowTable::give_value(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
   auto& self = *static_cast<RowTable*>(sqlite3_user_data(context));
+  const auto number = static_cast<std::size_t>(sqlite3_value_int(arguments[1]));
   const auto found = self.by_rowid_.value().find(sqlite3_value_int64(arguments[0]));
-  if (found == self.by_rowid_.value().end()) return;
-  const Slot& slot = (*self.slots)[static_cast<std::size_t>(sqlite3_value_int(arguments[1]))];
-  return_value(context, found->second[slot.index], slot.column->type, self.scratch);
+  if (found != self.by_rowid_.value().end()) {
+    const Slot& slot = (*self.slots)[number];
+    return_value(context, found->second[slot.index], slot.column->type, self.scratch);
+  } else if (number + 1 < self.slots->size()) {
+    sqlite3_result_error(context, "no value was given for this row", -1);
+  }
 }
 
 }  // namespace mload

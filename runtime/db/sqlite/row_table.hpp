@@ -1,8 +1,8 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <sqlite3.h>
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -22,7 +22,8 @@ class RowTable {
   // Shows as NULL each rowid in that slot that follows the highest so far. SQLite then appends the row without a
   // search.
   void leave_out_next_rowids(std::size_t slot, std::int64_t highest) { numbering = {static_cast<int>(slot), highest}; }
-  // Makes the SQL function mload_value(rowid, n) give slot n of the row that has this rowid in its last slot, or NULL.
+  // Makes the SQL function mload_value(rowid, n) give slot n of the row that has this rowid in its last slot.
+  // Without such a row, the last slot is NULL and the others fail.
   void show_by_rowid(sqlite3* connection);
 
   struct Numbering {

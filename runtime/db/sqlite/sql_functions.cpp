@@ -19,7 +19,7 @@ struct Loan {
   std::vector<Value> inputs;
 };
 
-// Only the thread that owns a connection runs its SQL.
+// Translated SQL runs on the thread that translated it.
 thread_local std::deque<Loan> loans;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
 void give(sqlite3_context* context, const Value& value, const Type& type) {
@@ -58,11 +58,11 @@ struct Sum {
   std::int64_t count;
 };
 
-// The arguments are the number and its scale.
+// The arguments are the number and perhaps its scale.
 template <int Sign>
-void add_to_sum(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
+void add_to_sum(sqlite3_context* context, int count, sqlite3_value** arguments) {
   static thread_local Arena arena(0);
-  const int scale = sqlite3_value_int(arguments[1]);
+  const int scale = count > 1 ? sqlite3_value_int(arguments[1]) : floating_scale;
   const Value value = read_value(arguments[0], {.kind = Kind::number, .scale = scale}, arena);
   auto* sum = static_cast<Sum*>(sqlite3_aggregate_context(context, sizeof(Sum)));
   if (value.is_null() || sum == nullptr || sum->total.is_fault()) return;
@@ -113,8 +113,9 @@ int extend(sqlite3* connection, char** /*error*/, const sqlite3_api_routines* /*
   constexpr int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
   sqlite3_create_function(connection, "mload_eval", -1, flags, nullptr, eval, nullptr, nullptr);
   sqlite3_create_function(connection, "mload_single", 1, flags, nullptr, nullptr, note_single, give_single);
-  sqlite3_create_window_function(connection, "mload_sum", 2, flags, nullptr, add_to_sum<1>, give_sum, give_sum,
-                                 add_to_sum<-1>, nullptr);
+  for (const int count : {1, 2})
+    sqlite3_create_window_function(connection, "mload_sum", count, flags, nullptr, add_to_sum<1>, give_sum, give_sum,
+                                   add_to_sum<-1>, nullptr);
   sqlite3_create_collation(connection, "mload_ci", SQLITE_UTF8, nullptr, collate<as_text<false>>);
   sqlite3_create_collation(connection, "mload_cs", SQLITE_UTF8, nullptr, collate<as_text<true>>);
   sqlite3_create_collation(connection, "mload_number", SQLITE_UTF8, nullptr, collate<as_numbers>);

@@ -9,7 +9,7 @@
 // Lends the evaluator to SQLite, so that translated SQL has Teradata's meaning without its being written again:
 //
 //   mload_eval(n, ...)   lent expression n of the other arguments
-//   mload_sum(x)         an exact sum
+//   mload_sum(x, scale)  an exact sum
 //   mload_single(x)      the only value of a subquery
 //   COLLATE mload_ci, mload_cs, mload_number
 namespace mload {

@@ -1,11 +1,13 @@
 #include "runtime/db/sqlite/sqlite_catalog.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include <fmt/format.h>
 #include "runtime/db/dialect.hpp"
 #include "runtime/db/type_names.hpp"
 #include "runtime/value/calendar.hpp"
+#include "runtime/value/decimal.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -55,6 +57,16 @@ bool mentions(const std::string& lower_sql, std::string_view keyword) {
     if (!is_word(lower_sql[at - 1]) && !is_word(lower_sql[at + keyword.size()])) return true;
   }
   return false;
+}
+
+// The primary key of a table WITHOUT ROWID is the one index that leads to no rowid.
+bool lacks_rowid(Database& database, const std::string& literal) {
+  return !database
+              .ask(fmt::format("SELECT 1 FROM pragma_index_list({}) i WHERE origin = 'pk' AND NOT EXISTS "
+                               "(SELECT 1 FROM pragma_index_xinfo(i.name) WHERE cid = -1)",
+                               literal),
+                   1)
+              .empty();
 }
 
 // Returns the columns of the primary key.
@@ -146,7 +158,7 @@ void read_sqlite_table(Database& database, const std::string& stored_name, const
 
   const std::string literal = Dialect::string_literal(stored_name);
   const std::vector<std::string> primary_key = read_columns(database, table, literal, mentions(definition, "collate"));
-  const bool has_rowid = !table.is_view && !mentions(definition, "without");
+  const bool has_rowid = !table.is_view && !(mentions(definition, "without") && lacks_rowid(database, literal));
   if (!read_indexes(database, table, literal) && primary_key.size() == 1)
     make_rowid_alias(table, primary_key.front(), mentions(definition, "autoincrement"));
   read_foreign_keys(database, table, literal);

@@ -6,8 +6,6 @@
 
 namespace mload {
 
-inline constexpr int digits_in_double = 15;
-
 // Fills in the columns, keys and constraints of a table, given its name in the file and its CREATE statement.
 void read_sqlite_table(Database& database, const std::string& stored_name, const std::string& sql, Table& table);
 

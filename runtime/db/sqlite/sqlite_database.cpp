@@ -19,14 +19,15 @@ namespace {
 
 using Statement = std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)>;
 
-constexpr int most_rows_passed_for_a_search = 5;
+// Stepping past so many rows costs less than one search.
+constexpr int most_rowids_per_row = 5;
 
 // Names the columns of a RowTable in turn.
 ValueSql row_table_columns() {
   return [next = 0](const Slot&) mutable { return fmt::format("v.c{}", next++); };
 }
 
-// Under its own name, it is the only locator that is not a column.
+// A locator that is no column can only be the rowid.
 bool is_by_rowid(const Table& table, const Match& match) {
   if (match.equal.size() != 1) return false;
   const Column& column = *match.equal.front().column;
@@ -34,12 +35,10 @@ bool is_by_rowid(const Table& table, const Match& match) {
 }
 
 // SQLite counts a statement's violations of foreign keys, so a row that mends an old one would hide another's.
-bool may_break_reference(const Table& table, const Slots& assigned) {
-  const auto may_change = [&](const Columns& columns) {
-    return std::ranges::any_of(columns, [&](std::size_t i) {
-      return table.columns[i].generated == Generated::computed || std::ranges::count(assigned, i, &Slot::index) > 0;
-    });
-  };
+bool may_break_reference(const Table& table, const Slots& values) {
+  Columns assigned;
+  for (const Slot& slot : values) assigned.push_back(slot.index);
+  const auto may_change = [&](const Columns& columns) { return table.may_change(assigned, columns); };
   return std::ranges::any_of(table.foreign_keys, may_change, &ForeignKey::columns) ||
          (table.is_referenced && std::ranges::any_of(table.indexes, may_change));
 }
@@ -102,7 +101,7 @@ class SqliteDatabase final : public Database {
     const std::string sql =
         fmt::format("UPDATE OR ABORT {} SET {} WHERE {}", table.sql, assignment_list(dialect(), values, question_mark),
                     match_condition(dialect(), match, "", question_mark));
-    return run_each(sql, joined(values, match.equal), table.located_by_value ? distinct_rows(match, rows) : rows);
+    return run_each(sql, joined(values, match.equal), match.by_value ? distinct_rows(match, rows) : rows);
   }
 
   std::uint64_t erase(const Table& table, const Match& match, Rows rows) override {
@@ -186,8 +185,9 @@ class SqliteDatabase final : public Database {
     };
     const std::string start =
         fmt::format("UPDATE OR ABORT {} SET {} WHERE {}", table.sql, assignment_list(dialect(), values, value), name);
-    const auto range = dense_range(rowid.front(), rows, most_rows_passed_for_a_search);
+    const auto range = dense_range(rowid.front(), rows, most_rowids_per_row);
     if (!range) return finish(cached(fmt::format("{} IN (SELECT c{} FROM {})", start, values.size(), source)));
+    // NOTNULL skips the rows of the range that were not given.
     sqlite3_stmt* statement =
         cached(fmt::format("{} BETWEEN ? AND ? AND mload_value({}, {}) NOTNULL", start, name, values.size()));
     sqlite3_bind_int64(statement, 1, range->min);

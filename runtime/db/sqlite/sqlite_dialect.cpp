@@ -12,7 +12,7 @@
 #include "runtime/db/sqlite/sqlite_catalog.hpp"
 #include "runtime/db/sqlite/sqlite_values.hpp"
 #include "runtime/file_descriptor.hpp"
-#include "runtime/record/fingerprint.hpp"
+#include "runtime/fingerprint.hpp"
 #include "runtime/value/calendar.hpp"
 #include "runtime/value/canonical.hpp"
 #include "runtime/value/decimal.hpp"
@@ -28,6 +28,8 @@ class SqliteDialect final : public Dialect {
   Product product() const override { return Product::sqlite; }
   bool commits_ddl() const override { return false; }
   bool folds_all_letters() const override { return false; }
+  bool borrows_memory() const override { return true; }
+  bool nets_foreign_key_violations() const override { return true; }
   bool has_schema(const std::string& /*schema*/) override { return true; }
   void create_schema(const std::string& /*schema*/) override {}
   void analyze(const Table& table) override { database_.execute("ANALYZE " + table.sql); }
@@ -50,17 +52,23 @@ class SqliteDialect final : public Dialect {
   }
 
   Fault classify(std::string_view /*sql_state*/, int native_code, std::string_view message) const override {
-    static constexpr std::pair<std::string_view, Fault> by_message[]{
-        {"UNIQUE constraint", Fault::unique_key}, {"NOT NULL constraint", Fault::null_value},
-        {"CHECK constraint", Fault::check},       {"FOREIGN KEY constraint", Fault::foreign_key},
-        {"no such table", Fault::no_such_table},  {"no such column", Fault::no_such_column},
-        {"already exists", Fault::table_exists},  {"integer overflow", Fault::overflow}};
+    struct Wording {
+      int code;
+      std::string_view text;
+      Fault fault;
+    };
+    // A trigger may raise any text, but only with the code of a constraint.
+    static constexpr Wording by_message[]{
+        {19, "UNIQUE constraint", Fault::unique_key}, {19, "NOT NULL constraint", Fault::null_value},
+        {19, "CHECK constraint", Fault::check},       {19, "FOREIGN KEY constraint", Fault::foreign_key},
+        {1, "no such table", Fault::no_such_table},   {1, "no such column", Fault::no_such_column},
+        {1, "already exists", Fault::table_exists},   {1, "integer overflow", Fault::overflow}};
     static const std::map<int, Fault> by_code{
         {3, Fault::no_privilege}, {5, Fault::lock_timeout},  {6, Fault::lock_timeout}, {8, Fault::no_privilege},
         {13, Fault::no_room},     {18, Fault::row_too_long}, {19, Fault::refused},     {20, Fault::refused}};
     if (const std::optional<Fault> fault = evaluator_fault(message)) return *fault;
-    for (const auto& [text, fault] : by_message) {
-      if (message.find(text) != std::string_view::npos) return fault;
+    for (const auto& [code, text, fault] : by_message) {
+      if (code == (native_code & 0xFF) && message.find(text) != std::string_view::npos) return fault;
     }
     const auto found = by_code.find(native_code & 0xFF);
     return found == by_code.end() ? Fault::database_failure : found->second;

@@ -2,10 +2,10 @@
 
 #include <sqlite3.h>
 
-#include <string>
-
 #include <cstdint>
+#include <string>
 #include <variant>
+
 #include "runtime/value/arena.hpp"
 #include "runtime/value/type.hpp"
 #include "runtime/value/value.hpp"

@@ -4,13 +4,11 @@
 #include <string>
 #include <string_view>
 
-#include "runtime/record/source.hpp"
-
 struct XXH3_state_s;
 
 namespace mload {
 
-// A digest of a stream's bytes, for telling whether an input has changed.
+// A digest of some bytes, such as tells whether an input has changed.
 class Fingerprint {
  public:
   Fingerprint();
@@ -18,7 +16,6 @@ class Fingerprint {
   std::string text() const;
 
   static std::string of(std::string_view bytes);
-  static std::string of(Source& source);
 
  private:
   std::shared_ptr<XXH3_state_s> state_;

@@ -1,9 +1,7 @@
-#include "runtime/record/fingerprint.hpp"
+#include "runtime/fingerprint.hpp"
 
 #include <fmt/format.h>
 #include <xxhash.h>
-
-#include <vector>
 
 namespace mload {
 
@@ -19,13 +17,6 @@ std::string Fingerprint::text() const {
 std::string Fingerprint::of(std::string_view bytes) {
   Fingerprint fingerprint;
   fingerprint.add(bytes);
-  return fingerprint.text();
-}
-
-std::string Fingerprint::of(Source& source) {
-  Fingerprint fingerprint;
-  std::vector<char> buffer(1 << 20);
-  while (const std::size_t count = source.read(buffer)) fingerprint.add({buffer.data(), count});
   return fingerprint.text();
 }
 
