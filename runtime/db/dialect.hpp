@@ -108,6 +108,8 @@ class Dialect {
   virtual void run_statement(const std::function<void()>& work) { work(); }
   // A table that a statement only reads, for its FROM clause.
   virtual std::string as_source(const Table& table) const { return table.sql; }
+  // What follows a table in FROM, so that its rows are sought through an index.
+  virtual std::string index_hint(const Table& /*table*/) const { return ""; }
   // Returns once every part of the database shows what was committed.
   virtual void await_commit() {}
   // A database that runs in this process can be let cache so many bytes more than it usually does.

@@ -36,8 +36,8 @@ class MariadbDialect final : public Dialect {
   void start_session() override {
     database_.execute(
         "SET sql_mode = 'STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES,"
-        "NO_AUTO_VALUE_ON_ZERO,NO_ZERO_DATE,NO_ZERO_IN_DATE,NO_ENGINE_SUBSTITUTION,SIMULTANEOUS_ASSIGNMENT', time_zone "
-        "= '+00:00', innodb_strict_mode = OFF, div_precision_increment = 30, "
+        "NO_AUTO_VALUE_ON_ZERO,NO_ZERO_DATE,NO_ZERO_IN_DATE,NO_ENGINE_SUBSTITUTION,SIMULTANEOUS_ASSIGNMENT', "
+        "time_zone = '+00:00', innodb_strict_mode = OFF, div_precision_increment = 30, "
         "collation_connection = 'utf8mb4_bin', tx_isolation = 'REPEATABLE-READ'");
   }
 
@@ -138,6 +138,13 @@ class MariadbDialect final : public Dialect {
     if (type.is_bytes() || type.is_text()) return sql;
     return fmt::format("CAST({}{} AS CHAR)", sql,
                        type.kind == Kind::bigint ? " + 0" : "");  // a BIT would come as its bytes
+  }
+
+  // For a while after a load, the statistics make a scan of the table look cheaper than a list of keys.
+  std::string index_hint(const Table& table) const override {
+    std::vector<std::string> names;
+    for (const auto& [name, columns] : table.index_names) names.push_back(quote(name));
+    return names.empty() ? "" : fmt::format(" FORCE INDEX ({})", fmt::join(names, ", "));
   }
 
   // This collation pads with blanks, and is otherwise binary.

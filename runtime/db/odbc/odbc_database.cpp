@@ -125,7 +125,8 @@ class OdbcDatabase final : public Database {
       run_with_arrays(arrays().fetch(table, wanted, match, keys))->read(types, sink);
       return;
     }
-    const std::string select = fmt::format("SELECT {} FROM {} WHERE ", select_list(dialect(), wanted, ""), table.sql);
+    const std::string select = fmt::format("SELECT {} FROM {}{} WHERE ", select_list(dialect(), wanted, ""), table.sql,
+                                           match.indexed ? dialect().index_hint(table) : "");
     if (match.equal.empty()) return query(select + any_of(match, 1) + std::string(dialect().for_update()), types, sink);
     for (bool more = true; more && !keys.empty();) {
       const std::size_t count =
