@@ -95,6 +95,9 @@ struct Table {
   bool located_by_value = false;
   std::optional<std::size_t> distribution_column;  // decides a row's shard, so no UPDATE can change it
 
+  // Every shard that a statement goes to gets all its rows, so with many shards it goes to only so many. 0 is all.
+  std::size_t shards_at_once = 0;
+
   // Teradata's rules, which the evaluator enforces. `rules` is the DDL that they come from, kept with the table.
   std::string rules;
   bool is_set = false;

@@ -19,7 +19,9 @@ constexpr auto longest_recovery = 3min;
 constexpr std::string_view placement_query = R"(
 SELECT CASE WHEN partkey IS NOT NULL THEN column_to_column_name(logicalrelid, partkey) END,
        (SELECT count(*) = count(DISTINCT shardid) FROM pg_dist_shard s JOIN pg_dist_placement USING (shardid)
-        WHERE s.logicalrelid = p.logicalrelid)::text
+        WHERE s.logicalrelid = p.logicalrelid)::text,
+       (SELECT count(*) FROM pg_dist_shard s WHERE s.logicalrelid = p.logicalrelid AND partmethod = 'h')::text,
+       (SELECT count(*) FROM pg_dist_node WHERE isactive AND shouldhaveshards)::text
 FROM pg_dist_partition p WHERE logicalrelid = {}::oid)";
 
 // Another job's commit is prepared only for a moment.
@@ -44,11 +46,15 @@ Citus::Citus(Database& database) : database_(database) {
 }
 
 void Citus::describe(const std::string& relation, Table& table) {
-  const auto rows = database_.ask(fmt::format(placement_query, relation), 2);
+  const auto rows = database_.ask(fmt::format(placement_query, relation), 4);
   if (rows.empty()) return;
   if (!std::exchange(uses_workers_, true) && !database_.is_rehearsing()) await_workers();
   table.distribution_column = table.find(rows[0][0]);
   if (table.distribution_column) table.columns[*table.distribution_column].nullable = false;
+
+  // Two for each worker keep them all busy.
+  const std::size_t shards_at_once = 2 * std::max<std::size_t>(std::stoul(rows[0][3]), 2);
+  if (std::stoul(rows[0][2]) >= 2 * shards_at_once) table.shards_at_once = shards_at_once;
 
   if (table.locator.front().name != "ctid") return;
   const std::vector<Column> address = std::exchange(table.locator, {});

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <map>
 #include <optional>
 #include <unordered_map>
 #include <utility>
@@ -21,6 +22,7 @@ namespace mload {
 namespace {
 
 constexpr std::size_t copy_piece_size = 32 << 10;
+constexpr std::size_t least_rows_to_divide = 500;
 
 class PostgresDatabase final : public Database, private Libpq {
  public:
@@ -74,8 +76,12 @@ class PostgresDatabase final : public Database, private Libpq {
 
   void fetch(const Table& table, std::span<const Column* const> wanted, const Match& match, Rows keys,
              const RowSink& sink) override {
-    send(statements().fetch(table, wanted, match, keys));
-    read(types_of(wanted), sink);
+    bool goes_on = true;
+    by_shards(table, match, keys, [&](const RowStatements& statements, Rows part) {
+      if (!goes_on) return;
+      send(statements.fetch(table, wanted, match, part));
+      goes_on = read(types_of(wanted), sink);
+    });
   }
 
   std::uint64_t insert(const Table& table, const Slots& values, Rows rows) override {
@@ -86,13 +92,21 @@ class PostgresDatabase final : public Database, private Libpq {
   }
 
   std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) override {
-    send(statements().update(table, values, match, rows));
-    return finish();
+    std::uint64_t changed = 0;
+    by_shards(table, match, rows, [&](const RowStatements& statements, Rows part) {
+      send(statements.update(table, values, match, part));
+      changed += finish();
+    });
+    return changed;
   }
 
   std::uint64_t erase(const Table& table, const Match& match, Rows rows) override {
-    send(statements().erase(table, match, rows));
-    return finish();
+    std::uint64_t changed = 0;
+    by_shards(table, match, rows, [&](const RowStatements& statements, Rows part) {
+      send(statements.erase(table, match, part));
+      changed += finish();
+    });
+    return changed;
   }
 
  private:
@@ -111,6 +125,23 @@ class PostgresDatabase final : public Database, private Libpq {
 
   PGconn* connection() const { return connection_.get(); }
   RowStatements statements() const { return {dialect(), RowStatements::Marks::numbered}; }
+
+  // Gives `work` all the rows, or on Citus those of a few shards at a time.
+  void by_shards(const Table& table, const Match& match, Rows rows,
+                 const std::function<void(const RowStatements&, Rows)>& work) {
+    const Slot* slot = RowStatements::shard_slot(table, match);
+    if (table.shards_at_once == 0 || slot == nullptr || rows.size() < least_rows_to_divide)
+      return work(statements(), rows);
+    std::map<std::uint64_t, std::vector<Row>> parts;
+    auto next = rows.begin();
+    send(statements().find_shards(table, *slot, rows));
+    // Shards are numbered in turn as they are dealt to the workers.
+    read(std::array{Type::of(Kind::bigint)}, [&](std::span<const Value> shard) {
+      parts[static_cast<std::uint64_t>(shard.front().integer()) / table.shards_at_once].push_back(*next++);
+      return true;
+    });
+    for (const auto& [number, part] : parts) work(statements().for_few_shards(), part);
+  }
 
   bool names_a_user(const std::string& url) const {
     const std::unique_ptr<PQconninfoOption, decltype(&::PQconninfoFree)> options(PQconninfoParse(url.c_str(), nullptr),
@@ -180,7 +211,8 @@ class PostgresDatabase final : public Database, private Libpq {
     return changed;
   }
 
-  void read(std::span<const Type> types, const RowSink& sink) {
+  // False if the sink has had enough.
+  bool read(std::span<const Type> types, const RowSink& sink) {
     PQsetSingleRowMode(connection());
     std::vector<Value> values(types.size());
     bool wanted = true;
@@ -196,6 +228,7 @@ class PostgresDatabase final : public Database, private Libpq {
         wanted = sink(values);
       }
     });
+    return wanted;
   }
 
   // Small pieces keep the server busy while the next is encoded. In haste, one COPY takes batch after batch.

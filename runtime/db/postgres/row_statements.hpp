@@ -31,12 +31,24 @@ class RowStatements {
   Statement update(const Table& table, const Slots& values, const Match& match, Rows rows) const;
   Statement erase(const Table& table, const Match& match, Rows rows) const;
 
+  // For Citus: the slot by which a match decides a row's shard, if any, and the shard of each row in turn.
+  static const Slot* shard_slot(const Table& table, const Match& match);
+  Statement find_shards(const Table& table, const Slot& slot, Rows rows) const;
+  // For rows that lie in few of the shards, with numbered marks.
+  RowStatements for_few_shards() const {
+    RowStatements narrowed = *this;
+    narrowed.are_for_few_shards_ = true;
+    return narrowed;
+  }
+
  private:
+  std::string filter_for_shards(const Table& table, const Match& match, Rows rows, std::size_t skipped) const;
   std::string range_for_shards(const Table& table, const Match& match, Rows rows) const;
   Statement with_condition(const std::string& start, const Table& table, const Match& match, Rows rows) const;
 
   const Dialect& dialect_;
   Marks marks_;
+  bool are_for_few_shards_ = false;
 };
 
 }  // namespace mload
