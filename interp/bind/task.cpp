@@ -7,6 +7,7 @@
 
 #include "interp/bind/statements.hpp"
 #include "interp/bind/table_rules.hpp"
+#include "runtime/load/effects.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -43,6 +44,7 @@ class TaskBinder {
       Fields none;
       add_statements(0, {}, none);
     }
+    overlook_idle_triggers(plan_);
     return std::move(plan_);
   }
 

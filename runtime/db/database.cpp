@@ -39,6 +39,12 @@ std::vector<std::vector<std::string>> Database::ask(const std::string& sql, std:
   return rows;
 }
 
+std::vector<std::uint64_t> Database::insert_each(const Table& table, const Slots& values, Rows rows) {
+  std::vector<std::uint64_t> counts;
+  for (const Row& row : rows) counts.push_back(insert(table, values, {&row, 1}));
+  return counts;
+}
+
 Transaction::~Transaction() {
   try {
     if (open_) database_.rollback();

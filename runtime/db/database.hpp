@@ -100,6 +100,8 @@ class Database {
   virtual std::uint64_t insert(const Table& table, const Slots& values, Rows rows) = 0;
   virtual std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) = 0;
   virtual std::uint64_t erase(const Table& table, const Match& match, Rows rows) = 0;
+  // One statement for each row, in order. Returns the count of each.
+  virtual std::vector<std::uint64_t> insert_each(const Table& table, const Slots& values, Rows rows);
   // Called every few milliseconds of a long load, by a thread other than the one that is writing.
   virtual void assist_writes() {}
   // See Haste.

@@ -106,6 +106,7 @@ struct Table {
 
   // What only the database can enforce.
   bool has_triggers = false;
+  bool has_insert_triggers = false;
   bool has_row_checks = false;    // on each row alone: CHECK, a domain, an unknown type
   bool has_cross_checks = false;  // between rows: a partial or expression index that is unique, an exclusion
   bool is_referenced = false;     // by a foreign key

@@ -28,6 +28,11 @@ bool only_inserts(const LoadPlan& plan, std::size_t target) {
   });
 }
 
+void overlook_idle_triggers(LoadPlan& plan) {
+  if (std::ranges::count(plan.statements, Verb::insert, &Statement::verb) < std::ssize(plan.statements)) return;
+  for (Target& target : plan.targets) target.table.has_triggers = target.table.has_insert_triggers;
+}
+
 bool omits(const Statement& statement, std::size_t column) {
   return statement.verb == Verb::insert && statement.parameters[column].value->constant.is_omitted();
 }

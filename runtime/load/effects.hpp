@@ -6,6 +6,8 @@
 namespace mload {
 
 bool only_inserts(const LoadPlan& plan, std::size_t target);
+// A plan that only inserts need not mind the triggers of updates and deletes.
+void overlook_idle_triggers(LoadPlan& plan);
 // Whether the statement is an insert that leaves the column to the database.
 bool omits(const Statement& statement, std::size_t column);
 // Whether the statement is an update that may change one of these columns, or of any unique key.

@@ -165,24 +165,38 @@ void LiveStore::send(std::size_t first, std::size_t count) {
   const auto turn_of = [this](std::size_t item) { return turns_[item]; };
   if (!std::ranges::is_sorted(items, {}, turn_of)) std::ranges::stable_sort(items, {}, turn_of);
 
-  std::vector<Row> rows;
-  for (auto next = items.begin(); next != items.end();) {
-    const std::size_t leader = *next;
-    const Statement& statement = *pending_[leader].statement;
-    const Writer& writer = writers_[statement.target];
-    const auto goes_along = [&](std::size_t item) {
-      return turns_[item] == turns_[leader] &&
-             (statement.verb != Verb::insert || writer.omit_the_same(pending_[leader].row, pending_[item].row));
-    };
-    for (rows.clear(); next != items.end() && goes_along(*next); ++next) rows.push_back(pending_[*next].row);
-    const std::uint64_t taken_before = writer.taken_by_triggers();
-    switch (statement.verb) {
-      case Verb::insert: writer.insert(rows); break;
-      case Verb::update: writer.update(usage_of(statement).assigned, rows); break;
-      case Verb::erase: writer.erase(rows); break;
-    }
-    taken_by_trigger_[leader] = writer.taken_by_triggers() > taken_before;
+  for (auto first_of_group = items.begin(), next = first_of_group; next != items.end(); first_of_group = next) {
+    next = std::find_if_not(next + 1, items.end(), [&](std::size_t item) { return goes_along(*first_of_group, item); });
+    send_together({first_of_group, next});
   }
+}
+
+// Inserts that triggers watch are a statement each, but need not wait for each other's answers.
+bool LiveStore::goes_along(std::size_t leader, std::size_t item) const {
+  const Statement& statement = *pending_[leader].statement;
+  if (statement.verb != Verb::insert) return turns_[item] == turns_[leader];
+  const bool is_watched = plan_.targets[statement.target].table.has_triggers;
+  return (is_watched ? turns_[item].group == turns_[leader].group : turns_[item] == turns_[leader]) &&
+         writers_[statement.target].omit_the_same(pending_[leader].row, pending_[item].row);
+}
+
+void LiveStore::send_together(std::span<const std::size_t> items) {
+  const Statement& statement = *pending_[items.front()].statement;
+  const Writer& writer = writers_[statement.target];
+  std::vector<Row> rows;
+  for (const std::size_t item : items) {
+    rows.push_back(pending_[item].row);
+    taken_by_trigger_[item] = false;
+  }
+  if (statement.verb == Verb::insert && plan_.targets[statement.target].table.has_triggers)
+    return writer.insert_each(rows, [&](std::size_t row) { taken_by_trigger_[items[row]] = true; });
+  const std::uint64_t taken_before = writer.taken_by_triggers();
+  switch (statement.verb) {
+    case Verb::insert: writer.insert(rows); break;
+    case Verb::update: writer.update(usage_of(statement).assigned, rows); break;
+    case Verb::erase: writer.erase(rows); break;
+  }
+  taken_by_trigger_[items.front()] = writer.taken_by_triggers() > taken_before;
 }
 
 }  // namespace mload

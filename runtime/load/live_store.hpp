@@ -37,6 +37,8 @@ class LiveStore final : public Store {
   void look_for(const Table& table, std::span<const Value> values, const std::function<void()>& fetch);
   bool holds(std::size_t target, const Columns& key, Row row);
   void send(std::size_t first, std::size_t count);
+  bool goes_along(std::size_t leader, std::size_t item) const;
+  void send_together(std::span<const std::size_t> items);
 
   Database& database_;
   const LoadPlan& plan_;

@@ -84,14 +84,28 @@ bool Writer::omit_the_same(Row left, Row right) const {
   return std::ranges::all_of(optional_, [=](std::size_t i) { return left[i].is_omitted() == right[i].is_omitted(); });
 }
 
+Slots Writer::given_values(Row row) const {
+  Slots slots;
+  for (std::size_t i = 0; i < table_.columns.size(); ++i) {
+    if (!row[i].is_omitted()) slots.push_back({&table_.columns[i], i});
+  }
+  return slots;
+}
+
+void Writer::insert_each(Rows rows, const std::function<void(std::size_t)>& taken_by_trigger) const {
+  const Slots slots = given_values(rows.front());
+  if (slots.empty()) return insert(rows);
+  const std::vector<std::uint64_t> counts = database_.insert_each(table_, slots, rows);
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] == 0 && !table_.is_view) taken_by_trigger(i);
+  }
+}
+
 void Writer::insert(Rows rows) const {
   for_each_pattern(
       rows, optional_, [](const Value& value) { return value.is_omitted(); },
       [&](const std::vector<bool>&, Rows alike) {
-        Slots slots;
-        for (std::size_t i = 0; i < table_.columns.size(); ++i) {
-          if (!alike.front()[i].is_omitted()) slots.push_back({&table_.columns[i], i});
-        }
+        const Slots slots = given_values(alike.front());
         check_count(slots.empty() ? insert_defaults(alike.size()) : database_.insert(table_, slots, alike),
                     alike.size(), "inserted");
       });

@@ -33,6 +33,10 @@ class Writer {
   void update(const Columns& changed, Rows rows) const;
   void erase(Rows rows) const;
 
+  // For a table with triggers, each of which must see the table as the rows before its own have left it. The rows omit
+  // the same.
+  void insert_each(Rows rows, const std::function<void(std::size_t row)>& taken_by_trigger) const;
+
   // The rows so far that the database did not change, because a trigger stood in for the write.
   std::uint64_t taken_by_triggers() const { return taken_by_triggers_; }
 
@@ -41,6 +45,7 @@ class Writer {
  private:
   void for_each_locating(Rows rows, const std::function<void(const Match&, Rows)>& write) const;
   void for_each_locating_by_value(Slots slots, Rows rows, const std::function<void(const Match&, Rows)>& write) const;
+  Slots given_values(Row row) const;
   std::uint64_t insert_defaults(std::size_t count) const;
   void check_count(std::uint64_t changed, std::size_t expected, std::string_view verb) const;
 

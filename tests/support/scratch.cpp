@@ -203,7 +203,9 @@ void Scratch::add_idle_trigger(const std::string& table) {
   const char* const body = product == Product::sqlite    ? "BEGIN SELECT 1; END"
                            : product == Product::mariadb ? "SET @seen = 1"
                                                          : "EXECUTE FUNCTION watch()";
-  database().execute(fmt::format("CREATE TRIGGER watch_{0} BEFORE UPDATE ON {0} FOR EACH ROW {1}", table, body));
+  for (const char* event : {"INSERT", "UPDATE"})
+    database().execute(
+        fmt::format("CREATE TRIGGER watch_{0}_{1} BEFORE {1} ON {0} FOR EACH ROW {2}", table, event, body));
 }
 
 bool Scratch::has_table(const std::string& name) {

@@ -120,7 +120,7 @@ void read_constraints(Database& database, Table& table, const Where& where) {
       "SELECT IF(constraint_name = 'mload_rules', 'rules', 'check'), check_clause FROM "
       "information_schema.check_constraints WHERE {0} "
       "UNION ALL SELECT 'referenced', '' FROM information_schema.referential_constraints WHERE {1} "
-      "UNION ALL SELECT 'trigger', '' FROM information_schema.triggers WHERE {2} "
+      "UNION ALL SELECT 'trigger', event_manipulation FROM information_schema.triggers WHERE {2} "
       "UNION ALL SELECT 'rules', view_definition FROM information_schema.views WHERE {3} "
       "UNION ALL SELECT 'check', '' FROM information_schema.partitions WHERE {3} AND partition_name IS NOT NULL",
       where("constraint_schema", "table_name"), where("unique_constraint_schema", "referenced_table_name"),
@@ -129,6 +129,7 @@ void read_constraints(Database& database, Table& table, const Where& where) {
     if (row[0] == "rules") table.rules = Dialect::decode_rules(row[1]);
     table.is_referenced |= row[0] == "referenced";
     table.has_triggers |= row[0] == "trigger";
+    table.has_insert_triggers |= row[0] == "trigger" && row[1] == "INSERT";
     table.has_row_checks |= row[0] == "check";
   }
 }

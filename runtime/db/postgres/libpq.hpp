@@ -26,7 +26,9 @@ class Libpq {
   MLOAD_FUNCTION(PQconninfoParse);
   MLOAD_FUNCTION(PQconsumeInput);
   MLOAD_FUNCTION(PQdb);
+  MLOAD_FUNCTION(PQenterPipelineMode);
   MLOAD_FUNCTION(PQerrorMessage);
+  MLOAD_FUNCTION(PQexitPipelineMode);
   MLOAD_FUNCTION(PQfinish);
   MLOAD_FUNCTION(PQgetResult);
   MLOAD_FUNCTION(PQgetisnull);
@@ -35,6 +37,7 @@ class Libpq {
   MLOAD_FUNCTION(PQhost);
   MLOAD_FUNCTION(PQisBusy);
   MLOAD_FUNCTION(PQntuples);
+  MLOAD_FUNCTION(PQpipelineSync);
   MLOAD_FUNCTION(PQport);
   MLOAD_FUNCTION(PQputCopyData);
   MLOAD_FUNCTION(PQputCopyEnd);

@@ -47,7 +47,8 @@ SELECT fact, '', '', '', '', '' FROM (
   SELECT 'check' FROM pg_constraint WHERE conrelid IN (TABLE family) AND contype = 'c' AND conname <> 'mload_rules'
   UNION SELECT 'check' WHERE current_setting('server_encoding') <> 'UTF8'
   UNION SELECT 'referenced' FROM pg_constraint WHERE confrelid IN (TABLE family)
-  UNION SELECT 'trigger' FROM pg_trigger WHERE tgrelid IN (TABLE family) AND NOT tgisinternal AND tgenabled <> 'D'
+  UNION SELECT CASE tgtype & 4 WHEN 0 THEN 'trigger' ELSE 'insert trigger' END FROM pg_trigger
+        WHERE tgrelid IN (TABLE family) AND NOT tgisinternal AND tgenabled <> 'D'
   UNION SELECT 'rule' FROM pg_rewrite WHERE ev_class = {0} AND rulename <> '_RETURN'
   UNION SELECT 'policy' FROM pg_class WHERE oid = {0} AND relrowsecurity
   UNION SELECT 'children' FROM pg_class WHERE oid = {0} AND (relhassubclass OR relkind = 'p')) facts (fact)
@@ -135,7 +136,8 @@ void read_postgres_table(Database& database, const std::string& relation, Table&
       table.add_reference(row[1], row[2], dialect.quote(row[3]) + "." + dialect.quote(row[4]), row[5]);
     has_children |= fact == "children";
     table.is_referenced |= fact == "referenced";
-    table.has_triggers |= fact == "trigger" || fact == "rule";
+    table.has_insert_triggers |= fact == "insert trigger" || fact == "rule";
+    table.has_triggers |= fact == "trigger" || table.has_insert_triggers;
     table.has_row_checks |= fact == "check" || fact == "policy" || fact == "children";
     table.takes_bulk_copy &= fact != "rule" && fact != "policy";  // COPY would skip the one and fail on the other
   }

@@ -22,6 +22,7 @@ namespace mload {
 namespace {
 
 constexpr std::size_t copy_piece_size = 32 << 10;
+constexpr std::size_t most_rows_in_pipeline = 500;
 constexpr std::size_t least_rows_to_divide = 500;
 
 class PostgresDatabase final : public Database, private Libpq {
@@ -89,6 +90,18 @@ class PostgresDatabase final : public Database, private Libpq {
     if (table.takes_bulk_copy && (rows.size() > 1 || target == copy_target_)) return copy(target, values, rows);
     send(statements().insert(table, values, rows));
     return finish();
+  }
+
+  // The first row goes alone, and has the statement prepared.
+  std::vector<std::uint64_t> insert_each(const Table& table, const Slots& values, Rows rows) override {
+    send(statements().insert(table, values, rows.first(1)));
+    std::vector<std::uint64_t> counts{finish()};
+    while (counts.size() < rows.size()) {
+      const Rows part = rows.subspan(counts.size(), std::min(rows.size() - counts.size(), most_rows_in_pipeline));
+      in_pipeline(
+          part.size(), [&](std::size_t i) { send(statements().insert(table, values, part.subspan(i, 1))); }, counts);
+    }
+    return counts;
   }
 
   std::uint64_t update(const Table& table, const Slots& values, const Match& match, Rows rows) override {
@@ -194,6 +207,30 @@ class PostgresDatabase final : public Database, private Libpq {
       }
       if (PQresultStatus(result.get()) == PGRES_COPY_IN) break;
     }
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  // Sends statements without waiting for each, and adds their counts. After a failure the server skips the rest, but
+  // each still has a result to be read.
+  void in_pipeline(std::size_t count, const std::function<void(std::size_t)>& send_one,
+                   std::vector<std::uint64_t>& counts) {
+    std::exception_ptr failure;
+    const auto go_on_after = [&failure](const auto& step) {
+      try {
+        step();
+      } catch (const DatabaseError&) {
+        if (!failure) failure = std::current_exception();
+      }
+    };
+    check_sent(PQenterPipelineMode(connection()));
+    std::size_t sent = 0;
+    go_on_after([&] {
+      for (; sent < count; ++sent) send_one(sent);
+    });
+    check_sent(PQpipelineSync(connection()));
+    for (; sent > 0; --sent) go_on_after([&] { counts.push_back(finish()); });
+    const Result end_of_pipeline{PQgetResult(connection()), PQclear};
+    go_on_after([this] { check_sent(PQexitPipelineMode(connection())); });
     if (failure) std::rethrow_exception(failure);
   }
 

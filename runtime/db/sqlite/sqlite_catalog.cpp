@@ -150,11 +150,21 @@ void choose_locator(Table& table, bool has_rowid) {
 
 }  // namespace
 
+// An INSERT in the body is followed by INTO or OR, and the one that names the event is not.
+bool may_watch_inserts(const std::string& trigger) {
+  const std::string sql = to_lower(trigger);
+  for (std::size_t at = sql.find("insert"); at != std::string::npos; at = sql.find("insert", at + 1)) {
+    const std::string_view rest = std::string_view(sql).substr(at);
+    if (!rest.starts_with("insert into") && !rest.starts_with("insert or ")) return true;
+  }
+  return false;
+}
+
 void read_sqlite_table(Database& database, const std::string& stored_name, const std::string& sql, Table& table) {
   std::string definition = to_lower(sql);
   definition.resize(std::min(definition.find("/* mload rules"), definition.size()));
   table.has_row_checks = mentions(definition, "check") || mentions(definition, "strict");
-  if (definition.starts_with("create virtual")) table.has_triggers = true;
+  if (definition.starts_with("create virtual")) table.has_triggers = table.has_insert_triggers = true;
 
   const std::string literal = Dialect::string_literal(stored_name);
   const std::vector<std::string> primary_key = read_columns(database, table, literal, mentions(definition, "collate"));

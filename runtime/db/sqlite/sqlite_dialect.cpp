@@ -92,6 +92,7 @@ class SqliteDialect final : public Dialect {
                 .is_temporary = objects[0][3] == "1"};
     for (const auto& object : objects) {
       table.has_triggers |= object[0] == "trigger";
+      table.has_insert_triggers |= object[0] == "trigger" && may_watch_inserts(object[2]);
       if (std::string rules = decode_rules(object[2]); !rules.empty()) table.rules = std::move(rules);
     }
     if (!table.is_view || table.rules.empty()) read_sqlite_table(database_, stored_name, objects[0][2], table);
