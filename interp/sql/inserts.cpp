@@ -62,6 +62,8 @@ InsertPrinter::InsertPrinter(const Table& table, const Statement& insert, Printe
   const bool has_identity = std::ranges::count(table.columns, Generated::by_default, &Column::generated) > 0;
   for (const Parameter& parameter : insert.parameters) {
     if (has_identity && parameter.value->name == "IDENTITY") throw Untranslatable("NULL would ask for a new number");
+    if (refuses_text(table.columns[parameter.column]) && !parameter.value->constant.is_omitted())
+      throw Untranslatable("only the engine can send this type");
     row.push_back(parameter.value);
   }
   add_conditions();

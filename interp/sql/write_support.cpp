@@ -53,6 +53,7 @@ std::optional<std::uint64_t> try_in_database(Database& database, const std::func
 bool database_checks_update(const Table& table, const Columns& assigned) {
   const auto is_assigned = [&assigned](std::size_t column) { return includes(assigned, column); };
   bool has_rule = (table.is_set && table.unique_keys.empty()) || moves_between_shards(table, assigned);
+  for (const std::size_t column : assigned) has_rule |= refuses_text(table.columns[column]);
   const auto note = [&](const Expr& node) { has_rule |= node.form == Expr::Form::column && is_assigned(node.slot); };
   for (const ExprPtr& check : table.checks) walk(*check, note);
   if (table.partition) walk(*table.partition, note);

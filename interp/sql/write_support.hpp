@@ -25,6 +25,9 @@ std::uint64_t run_join(const ast::Update& update, Session& session);
 std::optional<std::uint64_t> try_in_database(Database& database, const std::function<std::string()>& print,
                                              const std::function<bool(std::uint64_t)>& accept = nullptr);
 
+// Translated SQL has only text for a type that mload does not know, and PostgreSQL will not assign that.
+inline bool refuses_text(const Column& column) { return column.type.kind == Kind::opaque && !column.cast_type.empty(); }
+
 // Whether the database's own constraints are all that bear on a change to these columns.
 bool database_checks_update(const Table& table, const Columns& assigned);
 

@@ -27,6 +27,10 @@ std::string with_null_tests(const Dialect& dialect, const Match& match, std::str
 
 }  // namespace
 
+std::string as_value(const Slot& slot, const std::string& parameter) {
+  return slot.column->reader.empty() ? parameter : fmt::format(fmt::runtime(slot.column->reader), parameter);
+}
+
 std::string name_list(const Dialect& dialect, const Slots& slots) {
   return list(slots, ", ", [&](const Slot& slot) { return dialect.quote(slot.column->name); });
 }

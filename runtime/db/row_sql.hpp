@@ -15,7 +15,9 @@ namespace mload {
 // Spells the value of a slot: a parameter, or a column of a list of rows. Called once for each slot, in order.
 using ValueSql = std::function<std::string(const Slot&)>;
 
-inline std::string question_mark(const Slot& /*slot*/) { return "?"; }
+// The SQL of a parameter as the slot's value.
+std::string as_value(const Slot& slot, const std::string& parameter);
+inline std::string question_mark(const Slot& slot) { return as_value(slot, "?"); }
 
 std::string name_list(const Dialect& dialect, const Slots& slots);
 std::string value_list(const Slots& slots, const ValueSql& value);

@@ -49,6 +49,7 @@ struct Column {
 
   std::string declared;    // the database's name for its type
   std::string cast_type;   // the same without its length, to which a cast would cut a value silently
+  std::string reader;      // where a cast would misread its text: SQL that reads it, with {} for the text
   std::string key_column;  // a hidden column that holds its folded value
   unsigned native_type = 0;
 

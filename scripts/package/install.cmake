@@ -13,5 +13,5 @@ set(CPACK_PACKAGE_CONTACT "The mload project")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libpq5)  # loaded at run time
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libpq5 (>= 14)")  # loaded at run time
 include(CPack)

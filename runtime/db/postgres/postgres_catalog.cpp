@@ -26,7 +26,8 @@ SELECT attname::text, type::text, format_type(type, mod), required::text, defaul
        attgenerated::text, domain::text,
        coalesce((SELECT collisdeterministic FROM pg_collation WHERE oid = attcollation), true)::text, format_type(type, -1),
        (attidentity <> '' OR EXISTS (SELECT FROM pg_attrdef WHERE adrelid = {0} AND adnum = attnum
-          AND pg_get_expr(adbin, adrelid) ~ '^(nextval|gen_random_uuid|uuid_generate_v[14]|uuidv[47])[(]'))::text
+          AND pg_get_expr(adbin, adrelid) ~ '^(nextval|gen_random_uuid|uuid_generate_v[14]|uuidv[47])[(]'))::text,
+       mod::text
 FROM c JOIN pg_type t ON t.oid = c.type AND t.typtype <> 'd' ORDER BY attnum)";
 
 // One row for each key column. A partition's own unique indexes count too, but not as keys of the whole.
@@ -97,7 +98,7 @@ Type read_type(unsigned type, const TypeName& name) {
 }
 
 void read_columns(Database& database, const std::string& relation, Table& table) {
-  for (const auto& row : database.ask(fmt::format(columns_query, relation), 11)) {
+  for (const auto& row : database.ask(fmt::format(columns_query, relation), 12)) {
     const auto native_type = static_cast<unsigned>(std::stoul(row[1]));
     Column column{.name = row[0],
                   .type = read_type(native_type, TypeName(row[2])),
@@ -107,6 +108,9 @@ void read_columns(Database& database, const std::string& relation, Table& table)
                   .declared = row[2],
                   .cast_type = row[9],
                   .native_type = native_type};
+    // Only its fields say whether 7 is days or seconds, and a cast applies them too late.
+    if (column.cast_type == "interval" && row[11] != "-1")
+      column.reader = "interval_in({}::text::cstring, 0, " + row[11] + ")";
     if (!row[5].empty()) column.generated = row[5] == "a" ? Generated::always : Generated::by_default;
     if (!row[6].empty()) column.generated = Generated::computed;
     const bool inexact = column.type.kind == Kind::opaque || native_type == oid::float4;

@@ -41,8 +41,10 @@ class Parameters {
   // Spells the slots' values in turn, from the one after `skipped`.
   ValueSql values(std::size_t skipped = 0) const {
     return [this, next = skipped](const Slot& slot) mutable {
-      if (!are_arrays()) return mark(++next);
-      return fmt::format("v.c{}{}", ++next, is_opaque(slot) ? "::" + slot.column->cast_type : "");
+      if (!are_arrays()) return as_value(slot, mark(++next));
+      return as_value(slot,
+                      fmt::format("v.c{}{}", ++next,
+                                  is_opaque(slot) && slot.column->reader.empty() ? "::" + slot.column->cast_type : ""));
     };
   }
 
