@@ -29,12 +29,15 @@ bool begins_statement(std::string_view text, std::size_t at) {
   return before == std::string_view::npos || std::string_view(".;\n/'").find(text[before]) != std::string_view::npos;
 }
 
-// One that is further down belongs to another statement.
+// One that is more than two lines down belongs to another statement.
 std::optional<std::size_t> comma_outside_comments(std::string_view text, std::size_t at) {
-  for (int line_ends = 0; at < text.size() && text[at] != ';' && line_ends <= 2;) {
+  for (int lines = 0; at < text.size() && text[at] != ';' && lines <= 2;) {
     if (text[at] == ',') return at;
-    line_ends += text[at] == '\n' ? 1 : 0;
-    at = std::max(is_space(text[at - 1]) ? skip_comment(text, at) : at, at + 1);
+    const std::size_t next = is_space(text[at]) || text[at] == '/' ? skip_space(text, at)
+                             : text[at] == '"'                     ? skip_quoted(text, at)
+                                                                   : at;
+    lines += text.substr(at, next - at).find('\n') != std::string_view::npos ? 1 : 0;
+    at = std::max(next, at + 1);
   }
   return std::nullopt;
 }
@@ -51,13 +54,20 @@ std::optional<Span> logon_password(std::string_view text, std::size_t at) {
 }
 
 std::optional<Span> user_password(std::string_view text, std::size_t at) {
-  if (!is_among(word_at(text, skip_blanks(text, at)), "USER|PROFILE")) return std::nullopt;
+  if (!is_among(word_at(text, skip_space(text, at)), "USER|PROFILE")) return std::nullopt;
   for (; at < text.size() && text[at] != ';'; at = std::max(skip_word(text, at), at + 1)) {
     const std::size_t equals = skip_blanks(text, skip_word(text, at));
     if (word_at(text, at) == "PASSWORD" && text.substr(equals).starts_with('='))
       return rest_of_statement(text, equals + 1);
   }
   return std::nullopt;
+}
+
+// As in VALUES ('LOGON', 1), with nothing joined to it.
+bool is_whole_string(std::string_view text, std::size_t begin, std::size_t end) {
+  if (begin == 0 || text[begin - 1] != '\'' || !text.substr(end).starts_with('\'')) return false;
+  const std::string_view after = text.substr(skip_blanks(text, end + 1));
+  return !after.starts_with('\'') && !after.starts_with('|');
 }
 
 std::optional<Span> secret_of_statement(std::string_view text, std::size_t at) {
@@ -67,10 +77,17 @@ std::optional<Span> secret_of_statement(std::string_view text, std::size_t at) {
   if (word == "CREATE" || word == "MODIFY") return user_password(text, end);
   const bool is_slip = at > 0 && text[at - 1] == '.' && begins_statement(text, at - 1) && word.starts_with("LO") &&
                        word.size() <= 6 && !is_among(word, command_words);
-  // As in VALUES ('LOGON', 1).
-  const bool is_only_text = at > 0 && text[at - 1] == '\'' &&
-                            text.substr(std::min(text.find_first_of("',/", at), text.size())).starts_with('\'');
-  return (word == "LOGON" && !is_only_text) || is_slip ? logon_password(text, end) : std::nullopt;
+  return (word == "LOGON" && !is_whole_string(text, at, end)) || is_slip ? logon_password(text, end) : std::nullopt;
+}
+
+// Without its dot, only the form tdpid/user,password tells it from a comment that begins with the word.
+bool is_commented_logon(std::string_view text, std::size_t at) {
+  const std::size_t before = text.substr(0, at).find_last_not_of(" \t");
+  if (before == std::string_view::npos || (text[before] != '*' && text[before] != '-') || word_at(text, at) != "LOGON")
+    return false;
+  const std::size_t start = skip_blanks(text, skip_word(text, at));
+  const std::string_view argument = text.substr(start, skip_bare_file_name(text, start) - start);
+  return argument.find(',', argument.find('/')) != std::string_view::npos;
 }
 
 }  // namespace
@@ -80,7 +97,9 @@ std::vector<Span> find_secrets(std::string_view text) {
   std::vector<Span> secrets;
   for (std::size_t at = text.find_first_of(initials); at != std::string_view::npos;
        at = text.find_first_of(initials, at + 1)) {
-    if ((at > 0 && is_ascii_name_character(text[at - 1])) || !begins_statement(text, at)) continue;
+    if ((at > 0 && is_ascii_name_character(text[at - 1])) ||
+        (!begins_statement(text, at) && !is_commented_logon(text, at)))
+      continue;
     const std::optional<Span> secret = secret_of_statement(text, at);
     if (!secret) continue;
     secrets.push_back(*secret);

@@ -32,17 +32,31 @@ std::vector<const Scope::Range*> Scope::ranges_meant(const ast::Names& path, std
   }
   if (count == 0 || meant.empty() || (count == 1 && meant.size() == 1)) return meant;
   const TableName named = resolve({count > 1 ? path[count - 2] : ast::Name{}, path[count - 1]});
-  const auto is_other = [&](const Range* range) {
-    return !range->table || !translation_.catalog.are_same(*range->table, named);
-  };
-  if (!std::ranges::all_of(meant, is_other)) {
+  const auto is_other = [&](const Range* range) { return !is_table(*range, named); };
+  if (count == 1 && !std::ranges::all_of(meant, &Range::has_database)) {
+    std::erase_if(meant, [](const Range* range) { return range->has_database; });
+  } else if (count > 1 || !std::ranges::all_of(meant, is_other)) {
     std::erase_if(meant, is_other);
-  } else if (count > 1) {
-    // The script may spell out a user's default database that the site has not been told of.
-    const bool exists = translation_.catalog.find(named).has_value();
-    std::erase_if(meant, [exists](const Range* range) { return exists || range->has_own_database; });
   }
   return meant;
+}
+
+bool Scope::is_table(const Range& range, const TableName& name) const {
+  return range.table && translation_.catalog.are_same(*range.table, name);
+}
+
+// Within a query on stage.t, t.k may be meant for it or for an outer t, and the wrong one would match every row.
+void Scope::refuse_shadowing(const Range& inner, const ast::Expr& name) const {
+  if (name.path.size() != 2 || !inner.has_database) return;
+  for (const Scope* scope = outer_; scope != nullptr; scope = scope->outer_) {
+    for (const Range& outer : scope->ranges_) {
+      if (!same_name(outer.name, inner.name) || outer.has_database || (inner.table && is_table(outer, *inner.table)))
+        continue;
+      throw BindError(Mistake::bad_expression, name.span,
+                      fmt::format("{} may mean either of two tables here", inner.name),
+                      "give them aliases that differ");
+    }
+  }
 }
 
 bool Scope::knows_qualifier(const ast::Names& path) const {
@@ -51,8 +65,8 @@ bool Scope::knows_qualifier(const ast::Names& path) const {
 
 std::string Scope::add_table(Table table, const ast::TableName& name, const ast::Name& alias, bool is_target) {
   const auto shared = std::make_shared<const Table>(std::move(table));
-  Range& range = ranges_.emplace_back(
-      Range{(alias.text.empty() ? name.name : alias).text, resolve(name), !name.database.text.empty()});
+  Range& range = ranges_.emplace_back(Range{(alias.text.empty() ? name.name : alias).text, resolve(name),
+                                            alias.text.empty() && !name.database.text.empty()});
   range.alias = translation_.algebra.next_alias();
   for (std::size_t i = 0; i < shared->columns.size(); ++i) {
     const bool is_hidden = !shared->view_columns.empty() && !includes(shared->view_columns, i);
@@ -118,7 +132,7 @@ std::string Scope::add_source(const ast::Source& source, bool may_be_null) {
     common = outer_tables;
     std::string sql = add_derived(std::move(selection), source, view.tree.columns, may_be_null);
     ranges_.back().table = resolve(name);
-    ranges_.back().has_own_database = !name.database.text.empty();
+    ranges_.back().has_database = source.alias.text.empty() && !name.database.text.empty();
     return sql;
   } catch (const BindError& error) {
     throw BindError(error.mistake, source.table.span, fmt::format("in view {}: {}", name.name.text, error.what()));
@@ -160,9 +174,6 @@ std::vector<ast::Source> Scope::implied_sources(const std::vector<const ast::Exp
     if (node.kind != Node::name || path.size() < 2 || knows_qualifier(path)) return;
     const ast::TableName table{path.size() > 2 ? path[path.size() - 3] : ast::Name{}, path[path.size() - 2], node.span};
     const auto is_same = [&](const ast::Source& source) {
-      const bool one_is_bare = source.table.database.text.empty() != table.database.text.empty();
-      if (one_is_bare && !translation_.catalog.find(resolve({.name = table.name})))
-        return same_name(source.table.name.text, table.name.text);
       return translation_.catalog.are_same(resolve(source.table), resolve(table));
     };
     if (std::ranges::none_of(sources, is_same)) sources.push_back({.table = table, .span = node.span});
@@ -185,9 +196,10 @@ std::vector<Output> Scope::expand(const ast::Expr& star) const {
   std::vector<std::string> names;
   for (const Range* meant : ranges_meant(star.path, 0)) {
     const Range& range = *meant;
+    const auto is_namesake = [&range](const Range& other) { return same_name(other.name, range.name); };
     outputs.insert(outputs.end(), range.columns.begin(), range.columns.end());
     for (const Output& column : range.columns) {
-      if (!range.name.empty() && !column.name.empty() && std::ranges::count(ranges_, range.name, &Range::name) == 1)
+      if (!range.name.empty() && !column.name.empty() && std::ranges::count_if(ranges_, is_namesake) == 1)
         names.push_back(quoted_name(range.name) + "." + quoted_name(column.name));
     }
   }
@@ -206,6 +218,7 @@ ExprPtr Scope::find_column(const ast::Expr& name) const {
     if (found)
       throw BindError(Mistake::bad_expression, name.span,
                       fmt::format("more than one table has a column {}", column->name));
+    refuse_shadowing(*range, name);
     found = column->value;
   }
   return found;

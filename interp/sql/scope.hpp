@@ -40,8 +40,8 @@ class Scope final : public ExpressionBinder {
   struct Range {
     std::string name;  // its alias, or else its table's name
     std::optional<TableName> table;
-    bool has_own_database = false;  // its name says which
-    std::string alias;              // in the SQL
+    bool has_database = false;  // it is written with one, and with no alias
+    std::string alias;          // in the SQL
     std::vector<Output> columns;
   };
 
@@ -80,6 +80,8 @@ class Scope final : public ExpressionBinder {
   std::string add_derived(Selection selection, const ast::Source& source, const ast::Names& columns, bool may_be_null);
   TableName resolve(const ast::TableName& name) const;
   std::vector<const Range*> ranges_meant(const ast::Names& path, std::size_t skipped) const;
+  bool is_table(const Range& range, const TableName& name) const;
+  void refuse_shadowing(const Range& inner, const ast::Expr& name) const;
   bool knows_qualifier(const ast::Names& path) const;
   ExprPtr find_column(const ast::Expr& name) const;
 

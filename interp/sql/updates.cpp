@@ -46,7 +46,10 @@ ast::Update without_target_in_from(ast::Update update, const Catalog& catalog) {
   if (target == update.from.end() && update.alias.text.empty()) {
     bool uses_name = false;
     ast::for_each_node(update.where, [&](const ast::Expr& node) {
-      uses_name |= node.path.size() > 1 && same_name(node.path[node.path.size() - 2].text, update.table.name.text);
+      const ast::Names& path = node.path;
+      uses_name |=
+          (path.size() == 2 && same_name(path[0].text, update.table.name.text)) ||
+          (path.size() == 3 && catalog.are_same(catalog.resolve(update.table), catalog.resolve({path[0], path[1]})));
     });
     target = std::ranges::find_if(update.from, [&](const ast::Source& source) {
       return !uses_name && names_same_table(update.table, source.table, catalog);
@@ -160,6 +163,7 @@ class JoinedWrite {
   // Whether the join gives every column of some unique key of its only other table.
   bool has_one_source() const {
     if (scope_.ranges().size() != 2 || tree_.from.size() != 1 || tree_.from[0].table.name.text.empty()) return false;
+    if (same_name(scope_.ranges()[0].name, scope_.ranges()[1].name)) return false;
     const std::optional<Table> source = session_.catalog.find(session_.catalog.resolve(tree_.from[0].table));
     const ast::Exprs terms = tree_.where.is_operation("AND") ? tree_.where.arguments : ast::Exprs{tree_.where};
     const auto is_column = [](const ast::Expr& expr, const Scope::Range& range) {

@@ -139,10 +139,11 @@ void Acquisition::read(const RowProducer& produce) {
   Frame frame;
   std::vector<Value> values;
   std::string key;
+  std::uint64_t record = 0;
   produce([&](std::span<const Value> row) {
     frame.arena.reset();
     frame.inputs = row.data();
-    values.assign(Change::header_values, Value::exact(0));
+    values = {Value::exact(0), Value::exact(++record)};
     require_parameters(plan_.statements.front(), table, frame, values);
     key.clear();
     for (const std::size_t column : streams_.front().key)

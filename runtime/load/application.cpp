@@ -7,6 +7,7 @@
 #include "runtime/load/error_tables.hpp"
 #include "runtime/load/live_store.hpp"
 #include "runtime/load/parameters.hpp"
+#include "runtime/load/rivals.hpp"
 #include "runtime/value/key.hpp"
 
 namespace mload {
@@ -61,9 +62,12 @@ void Application::finish(const std::function<void(double)>& progressed) {
     progressed(std::min(done / total, 1.0));
   };
   for (std::size_t i = 0; i < acquired_.streams().size(); ++i) {
-    Spool& changes = acquired_.changes(i);
-    if (changes.size() == 0) continue;
-    if (!applier_) applier_.emplace(database_, plan_, acquired_.streams()[i], resources_);
+    if (acquired_.changes(i).size() == 0) continue;
+    const Stream& stream = acquired_.streams()[i];
+    const auto reordered =
+        stream.may_have_rivals ? put_rivals_in_order(acquired_.changes(i), plan_, stream, resources_) : nullptr;
+    Spool& changes = reordered ? reordered->finish() : acquired_.changes(i);
+    if (!applier_) applier_.emplace(database_, plan_, stream, resources_);
     applier_->start(changes.read(), changes, advance);
     applier_->settle(changes, outcome_);
     applier_.reset();

@@ -28,11 +28,8 @@ bool Batch::fill(SpoolReader& reader, const LoadPlan& plan, std::size_t most_cha
   } while (changes_.size() < most_changes && spooled_bytes_ + values_.size() * sizeof(Value) < most_bytes);
 
   // Only now have the values stopped moving.
-  for (std::size_t i = 0, begin = 0; i < changes_.size(); begin = ends_[i++]) {
-    changes_[i].statement = &plan.statements[static_cast<std::size_t>(values_[begin].integer())];
-    changes_[i].record = static_cast<std::uint64_t>(values_[begin + 1].integer());
-    changes_[i].parameters = std::span(values_).subspan(begin, ends_[i] - begin).subspan(Change::header_values);
-  }
+  for (std::size_t i = 0, begin = 0; i < changes_.size(); begin = ends_[i++])
+    changes_[i] = Change::of(std::span(values_).subspan(begin, ends_[i] - begin), plan, changes_[i].key);
   return spooled != nullptr;
 }
 

@@ -22,6 +22,14 @@ struct Change {
   std::string_view key;
   bool already_stored = false;  // a SET table held this very row before the task
 
+  // From its values in the spool.
+  static Change of(std::span<const Value> values, const LoadPlan& plan, std::string_view key = {}) {
+    return {.statement = &plan.statements[static_cast<std::size_t>(values[0].integer())],
+            .record = static_cast<std::uint64_t>(values[1].integer()),
+            .parameters = values.subspan(header_values),
+            .key = key};
+  }
+
   // The value of a key column in the rows that the change concerns.
   const Value& value_for(std::size_t column) const {
     const Value& value = parameters[statement->parameter_for(column)];

@@ -30,7 +30,9 @@ bool only_inserts(const LoadPlan& plan, std::size_t target) {
 
 void overlook_idle_triggers(LoadPlan& plan) {
   if (std::ranges::count(plan.statements, Verb::insert, &Statement::verb) < std::ssize(plan.statements)) return;
-  for (Target& target : plan.targets) target.table.has_triggers = target.table.has_insert_triggers;
+  // Those of the table behind a view are not known.
+  for (Target& target : plan.targets)
+    target.table.has_triggers &= target.table.has_insert_triggers || target.table.is_view;
 }
 
 bool omits(const Statement& statement, std::size_t column) {

@@ -185,9 +185,9 @@ void Sorter::add(std::string_view key, std::span<const Value> values) {
   if (builder_.size() > space_.budget() / 4) spool_.add(builder_.finish());
 }
 
-SpoolReader Sorter::read() {
+Spool& Sorter::finish() {
   spool_.add(builder_.finish());
-  return spool_.read();
+  return spool_;
 }
 
 }  // namespace mload

@@ -101,7 +101,8 @@ class Sorter {
   ~Sorter() = default;
 
   void add(std::string_view key, std::span<const Value> values);
-  SpoolReader read();
+  Spool& finish();
+  SpoolReader read() { return finish().read(); }
 
  private:
   SpoolSpace space_;

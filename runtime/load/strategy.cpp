@@ -50,7 +50,22 @@ bool looks_up_unknown_equality(const Table& table, const Statements& statements)
   });
 }
 
+bool knows_unique_keys(const Table& table, const Statements& statements) {
+  Columns known = shared_key(table, statements);
+  std::erase_if(known, [&table](std::size_t i) {
+    return table.columns[i].equality == Equality::unknown || table.columns[i].generated != Generated::no;
+  });
+  return std::ranges::all_of(table.unique_keys,
+                             [&known](const UniqueKey& key) { return includes(known, key.columns); });
+}
+
 void choose_method(Stream& stream, const Table& table, const Statements& statements) {
+  if (stream.inserts_only && table.unique_keys.size() > 1 && !table.has_cross_checks &&
+      knows_unique_keys(table, statements)) {
+    const bool is_unique = std::ranges::count(table.unique_keys, table.primary_index, &UniqueKey::columns) > 0;
+    stream.key = is_unique ? table.primary_index : table.unique_keys.front().columns;
+    stream.may_have_rivals = true;
+  }
   if (table.has_cross_checks || table.unique_keys.size() > 1 || looks_up_unknown_equality(table, statements)) return;
   Columns shared = shared_key(table, statements);
   std::erase_if(shared, [&table](std::size_t column) { return table.columns[column].equality == Equality::unknown; });
@@ -128,7 +143,7 @@ bool may_apply_early(const LoadPlan& plan) {
   };
   // A second import is likely to go back to the first keys, and then one sort of everything is quicker.
   return plan.targets.size() == 1 && plan.imports.size() == 1 && !table.has_triggers &&
-         std::ranges::none_of(plan.statements, leaves_to_database);
+         std::ranges::none_of(plan.statements, leaves_to_database) && !plan_streams(plan).front().may_have_rivals;
 }
 
 bool scatters_writes(const LoadPlan& plan) {

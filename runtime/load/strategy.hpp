@@ -20,6 +20,7 @@ struct Stream {
   std::vector<std::size_t> targets;
   Columns key;  // what the changes are sorted by; in order, only plain inserts are, to suit an index
   bool inserts_only = true;
+  bool may_have_rivals = false;      // they are sorted although the target has other unique keys: see rivals.hpp
   bool nets = true;                  // the database need only see the last state of a row
   Columns fetched;                   // the columns that are fetched for each key
   bool reads_only_key = false;       // a unique one that plain = compares, so that rows may be presumed

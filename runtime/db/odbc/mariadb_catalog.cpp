@@ -94,13 +94,13 @@ void read_columns(Database& database, Table& table, const std::string& where) {
   }
 }
 
-// An index on part of a column is no key of the whole column.
+// An index on part of a column is no key of the whole column, and one that is IGNORED serves no lookup.
 void read_indexes(Database& database, Table& table, const std::string& where) {
-  table.add_indexes(
-      database.ask("SELECT index_name, IF(sub_part IS NULL OR non_unique, column_name, ''), IF(non_unique, '0', '1'), "
-                   "IF(index_name = 'PRIMARY', '1', '0') FROM information_schema.statistics WHERE " +
-                       where + " ORDER BY index_name, seq_in_index",
-                   4));
+  table.add_indexes(database.ask(
+      "SELECT index_name, IF((sub_part IS NULL OR non_unique) /*M!100600 AND ignored = 'NO' */, column_name, ''), "
+      "IF(non_unique, '0', '1'), IF(index_name = 'PRIMARY', '1', '0') FROM information_schema.statistics WHERE " +
+          where + " ORDER BY index_name, seq_in_index",
+      4));
 }
 
 void read_foreign_keys(Database& database, Table& table, const std::string& where) {

@@ -136,14 +136,19 @@ class MariadbDialect final : public Dialect {
 
   std::string readable(const std::string& sql, const Type& type) const override {
     if (type.is_bytes() || type.is_text()) return sql;
+    // A BIT would come as its bytes, and a FLOAT as six digits that do not equal it.
     return fmt::format("CAST({}{} AS CHAR)", sql,
-                       type.kind == Kind::bigint ? " + 0" : "");  // a BIT would come as its bytes
+                       type.kind == Kind::bigint     ? " + 0"
+                       : type.kind == Kind::floating ? " * 1e0"
+                                                     : "");
   }
 
   // For a while after a load, the statistics make a scan of the table look cheaper than a list of keys.
   std::string index_hint(const Table& table) const override {
     std::vector<std::string> names;
-    for (const auto& [name, columns] : table.index_names) names.push_back(quote(name));
+    for (const auto& [name, columns] : table.index_names) {
+      if (!name.empty() && (!columns.empty() || name.starts_with(own_index_prefix))) names.push_back(quote(name));
+    }
     return names.empty() ? "" : fmt::format(" FORCE INDEX ({})", fmt::join(names, ", "));
   }
 
