@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "interp/bind/expressions.hpp"
 #include "interp/script/interpreter.hpp"
@@ -63,10 +64,10 @@ void Interpreter::require_connection(const Cut& cut) {
   connect();
 }
 
-RestartLog::Entry Interpreter::once(const std::function<RestartLog::Entry()>& work) {
+RestartLog::Entry Interpreter::once(const Cut& cut, const std::function<RestartLog::Entry()>& work) {
   if (!job_.log) return work();
   const std::string digest = digest_of(essence_);
-  if (const std::optional<RestartLog::Entry> done = job_.log->replay(digest)) {
+  if (const std::optional<RestartLog::Entry> done = job_.log->replay(digest, cut.place())) {
     job_.listing.replayed(done->code);
     return *done;
   }
@@ -121,16 +122,27 @@ void Interpreter::command(const ast::Set& set, const Cut& cut) try {
                   "a string needs quotes, even one that comes from a variable: '&name'");
 }
 
-void Interpreter::command(const ast::Accept& accept, const Cut& /*cut*/) {
+void Interpreter::command(const ast::Accept& accept, const Cut& cut) {
+  bool is_replayed = true;
   const auto read = [&] {
+    is_replayed = false;
     RestartLog::Entry entry{.detail = {{"values", Json::array()}}};
     for (const Accepted& value : read_accepted(accept, job_.session.site))
       entry.detail["values"].push_back({value.text, value.quoted});
     return entry;
   };
   const auto is_secret = [this](const ast::Name& name) { return preview_.secrets.is_secret(name.text); };
-  Json values = (std::ranges::any_of(accept.variables, is_secret) ? read() : once(read)).detail["values"];
+  Json values = (std::ranges::any_of(accept.variables, is_secret) ? read() : once(cut, read)).detail["values"];
+  // What a SYSTEM command has written since says nothing of what the operator wants.
+  std::error_code missing;
+  const bool can_compare =
+      is_replayed && (accept.from_environment ||
+                      (!preview_.runs_commands && std::filesystem::is_regular_file(
+                                                      job_.session.site.find_file(accept.source.text).path, missing)));
+  Json fresh = can_compare ? read().detail["values"] : values;
   for (std::size_t i = 0; i < accept.variables.size(); ++i) {
+    if (i < fresh.size() && (i >= values.size() || to_text(fresh[i]) != to_text(values[i])))
+      outdated_.add(accept.variables[i].text);
     job_.variables.set(accept.variables[i],
                        i < values.size() ? Variables::from_text(values[i][0], values[i][1]) : Variables::Variable{});
   }
@@ -146,10 +158,10 @@ void Interpreter::command(const ast::Run& run, const Cut& cut) {
   preview_.read(file, job_.session.site, false);
 }
 
-void Interpreter::command(const ast::Display& display, const Cut& /*cut*/) {
+void Interpreter::command(const ast::Display& display, const Cut& cut) {
   const std::string path = job_.output_path(display.file.text.empty() ? "*" : display.file.text);
   bool is_replayed = true;
-  once([&] {
+  once(cut, [&] {
     is_replayed = false;
     const Channel& file = job_.channels.open(path, job_.session.site.listing_encoding, return_code::fatal);
     file.line(path == "*" || job_.listing.goes_to(file) ? job_.listing.masked(display.text.text) : display.text.text);
@@ -165,12 +177,12 @@ void Interpreter::command(const ast::Route& route, const Cut& /*cut*/) {
     job_.listing.echo_to(route.echo_off || job_.session.site.dry_run ? "" : job_.output_path(route.echo.text));
 }
 
-void Interpreter::command(const ast::System& system, const Cut& /*cut*/) {
+void Interpreter::command(const ast::System& system, const Cut& cut) {
   if (job_.session.site.dry_run) {
     job_.variables.last_code = 0;
     return job_.listing.note("This is a dry run: the command was not run.");
   }
-  job_.variables.last_code = once([&] {
+  job_.variables.last_code = once(cut, [&] {
                                const int status = run_system_command(system.command.text);
                                job_.listing.note(fmt::format("The command ended with status {}.", status));
                                return RestartLog::Entry{.code = status};

@@ -64,6 +64,7 @@ void Interpreter::interpret(const Cut& cut) {
     if (cut.is("IF")) branches_.on_if(cut, false);
   } else {
     if (job_.log && !declarations_.in_task()) job_.listing.section(control_section);
+    outdated_.meet(cut, job_.log ? job_.log->name().shown : "");
     const Origin origin = substitute(cut);
     echo(cut, *origin);
     origin->locate([&] {
@@ -136,7 +137,7 @@ void Interpreter::run_sql(const ast::Sql& statement, const Cut& cut, const Origi
   const std::string digest = digest_of(essence_);
   const bool is_logged = !lasts_for_session(statement, job_.session.catalog);
   int& code = job_.variables.last_code;
-  if (const std::optional<RestartLog::Entry> done = is_logged ? log.replay(digest) : std::nullopt) {
+  if (const std::optional<RestartLog::Entry> done = is_logged ? log.replay(digest, cut.place()) : std::nullopt) {
     code = done->code;
     return job_.listing.replayed(code, done->detail.value("message", ""));
   }
@@ -173,7 +174,7 @@ void Interpreter::declare(const ast::Command& command, const Cut& cut, const Ori
   if (begin != nullptr) job_.listing.section("Processing MultiLoad Statements");
   if (!task) return;
   const std::string digest = std::exchange(task_digest_, {});
-  if (const std::optional<RestartLog::Entry> done = job_.log.value().replay(digest))
+  if (const std::optional<RestartLog::Entry> done = job_.log.value().replay(digest, task->begin.origin->place()))
     return skip_task(*task, done->detail);
   if (!run_task(*task, digest, job_)) ending_ = Ending::paused;
 }

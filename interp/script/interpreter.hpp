@@ -6,6 +6,7 @@
 
 #include "interp/bind/declarations.hpp"
 #include "interp/script/job_state.hpp"
+#include "interp/script/outdated_variables.hpp"
 #include "interp/script/preview.hpp"
 #include "interp/script/script_reader.hpp"
 
@@ -39,7 +40,7 @@ class Interpreter {
   void connect();
   void require_connection(const Cut& cut);
   // Does `work` unless an earlier run did, and returns the code and detail that it gave.
-  RestartLog::Entry once(const std::function<RestartLog::Entry()>& work);
+  RestartLog::Entry once(const Cut& cut, const std::function<RestartLog::Entry()>& work);
 
   void command(const ast::Logtable& logtable, const Cut& cut);
   void command(const ast::Logon& logon, const Cut& cut);
@@ -59,6 +60,7 @@ class Interpreter {
   Preview preview_;
   ScriptReader reader_;
   Branches branches_;
+  OutdatedVariables outdated_;
   Declarations declarations_;
   std::optional<ast::TableName> log_table_;
   std::optional<ast::Logon> logon_;

@@ -128,12 +128,13 @@ bool RestartLog::has_steps_to_replay() const {
   return std::ranges::any_of(std::span(entries_).subspan(std::min(replayed_, entries_.size())), is_step);
 }
 
-std::optional<RestartLog::Entry> RestartLog::replay(const std::string& digest) {
+std::optional<RestartLog::Entry> RestartLog::replay(const std::string& digest, const Place& place) {
   while (replayed_ < entries_.size()) {
     const Entry& entry = entries_[replayed_++];
     if (!is_step(entry)) continue;
     if (entry.digest == digest) return entry;
-    throw JobError("a restart is in progress, and this is not the statement that ran here before",
+    throw JobError(fmt::format("a restart is in progress, and line {} of {} is not the statement that ran there before",
+                               place.file->position(place.span.begin).line, place.file->name()),
                    fmt::format("undo the change to the script, or abandon the unfinished job with `mload release {}`",
                                name_.shown));
   }

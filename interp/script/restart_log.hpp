@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "interp/script/records.hpp"
+#include "interp/script_text.hpp"
 #include "runtime/db/database.hpp"
 
 namespace mload {
@@ -56,7 +57,7 @@ class RestartLog {
   std::vector<Entry> helpers_of_last_task() const;
 
   // The next step of an earlier run, if there is one. Throws JobError if the statement is not the one that ran.
-  std::optional<Entry> replay(const std::string& digest);
+  std::optional<Entry> replay(const std::string& digest, const Place& place);
   bool has_steps_to_replay() const;
   bool was_intended(const std::string& digest) const;
 

@@ -37,6 +37,8 @@ struct SetText {
 
 std::string variable_set_by(const Cut& set) { return SetText(set).variable; }
 
+std::vector<std::string> variables_read_by(const Cut& set) { return SetText(set).operands; }
+
 void Secrets::foresee(const Cut& cut) {
   has_seen_logon_ |= cut.is("LOGON");
   if (cut.is("SET")) return sets_.push_back(cut);

@@ -10,6 +10,8 @@ namespace mload {
 
 // The variable that a SET assigns, in upper case.
 std::string variable_set_by(const Cut& set);
+// Those that its value may read.
+std::vector<std::string> variables_read_by(const Cut& set);
 
 // Which variables a password comes from or goes to, so that none of them is shown.
 class Secrets {

@@ -75,7 +75,7 @@ std::string TemplatePrinter::fit(const Expr& expr) {
     refuse(expr);
 
   const bool trims = source.type.kind == Kind::character || (stores && type.kind == Kind::character);
-  std::string sql = stored(source);
+  std::string sql = source.type.kind == Kind::opaque ? as_text(source) : stored(source);
   if (trims && &unpadded(source) == &source && source.form != Expr::Form::foreign) sql = spell("RTRIM", {sql});
   if (stores && type.kind == Kind::character && source.type.kind != Kind::character) sql = spell("RTRIM", {sql});
   if (!stores && type.uppercase && !source.type.uppercase) sql = change_case("upper", sql);
@@ -89,6 +89,7 @@ std::string TemplatePrinter::conversion(const Expr& expr) {
   const Expr& source = *expr.arguments[0];
   const Type& from = source.type;
   const Type& to = expr.type;
+  if (to.is_flag && from.is_text()) return fmt::format("CAST(CAST({} AS boolean) AS integer)", value(source));
   if (to.kind == Kind::varchar && from.is_exact()) return write_number(expr);
   if (to.kind == Kind::varchar && from.is_datetime()) return write_time(expr);
   if (to.kind == Kind::date && from.is_text()) return read_date(expr);

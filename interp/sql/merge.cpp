@@ -46,7 +46,7 @@ std::uint64_t run_write(const ast::Merge& merge, Session& session) {
   if (const std::optional<std::uint64_t> merged = try_as_upsert(merge, source, session)) return *merged;
 
   // Which rows match is decided before any changes, so the inserts are read first if the rest could change that.
-  bool changes_matching = merge.deletes;
+  bool changes_matching = merge.deletes || session.catalog.require(merge.table).is_view;
   ast::for_each_node(merge.on, [&](const ast::Expr& node) {
     const auto is_named = [&node](const ast::Assignment& assignment) {
       return same_name(assignment.column.text, node.path.back().text);

@@ -152,15 +152,8 @@ std::pair<std::string, std::string> Printer::sides(const Expr& left, const Expr&
                                [origin](const Columns& index) { return includes(index, origin->column); });
   };
   // A table that mload has no rules for keeps its own equality.
-  if (equality && (keeps_own(left) || keeps_own(right))) {
-    const auto bare = [&](const Expr& side) {
-      if (side.form == Form::constant && side.constant.is_present() && side.type.kind != Kind::character)
-        return Dialect::string_literal(side.constant.text());
-      return side.type.kind == Kind::character && origin_of(side) == nullptr ? fmt::format("rtrim({})", stored(side))
-                                                                             : stored(side);
-    };
-    return {bare(left), bare(right)};
-  }
+  const bool is_opaque = left.type.kind == Kind::opaque || right.type.kind == Kind::opaque;
+  if ((equality || is_opaque) && (keeps_own(left) || keeps_own(right))) return own_sides(left, right, equality);
   // The indexes fold only ASCII letters, which is enough if one side has no others.
   if (equality && (is_key(left) || is_key(right)) &&
       (case_specific || dialect().folds_all_letters() || one_is_ascii(left, right))) {
@@ -172,6 +165,29 @@ std::pair<std::string, std::string> Printer::sides(const Expr& left, const Expr&
     return {indexed(left), indexed(right)};
   }
   return {text_key(stored(left), case_specific), text_key(stored(right), case_specific)};
+}
+
+// The left column's equality counts, unless only the right has one to which other text must be adapted.
+std::pair<std::string, std::string> Printer::own_sides(const Expr& left, const Expr& right, bool equality) {
+  static const Column none;
+  const auto column_of = [this](const Expr& side) -> const Column& {
+    const ColumnOrigin* origin = origin_of(side);
+    return origin == nullptr ? none : origin->table->columns[origin->column];
+  };
+  const std::string& adapter = column_of(column_of(left).adapter.empty() ? right : left).adapter;
+  const auto side_of = [&](const Expr& side) {
+    if (side.form == Form::constant && side.constant.is_present() && side.type.kind != Kind::character)
+      return Dialect::string_literal(side.constant.text());
+    const Column& column = column_of(side);
+    const bool is_label =
+        column.is_enumerated || (&column == &none && side.type.kind == Kind::opaque && adapter.empty());
+    if (equality && is_label) return dialect().readable(stored(side), side.type);
+    const bool adapts = !adapter.empty() && adapter != column.adapter;
+    const bool may_be_padded = side.type.kind == Kind::character && (adapts || &column == &none);
+    const std::string sql = may_be_padded ? fmt::format("rtrim({})", stored(side)) : stored(side);
+    return adapts ? fmt::format(fmt::runtime(adapter), sql) : sql;
+  };
+  return {side_of(left), side_of(right)};
 }
 
 bool Printer::is_large(const Table& table) {

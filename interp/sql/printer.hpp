@@ -81,6 +81,7 @@ class Printer {
   std::string print(const Expr& expr);
   std::string list(const Exprs& arguments, std::string_view separator);
   const ColumnOrigin* origin_of(const Expr& expr) const;
+  std::pair<std::string, std::string> own_sides(const Expr& left, const Expr& right, bool equality);
   bool one_is_ascii(const Expr& left, const Expr& right);
   bool is_large(const Table& table);
 

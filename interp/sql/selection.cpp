@@ -31,7 +31,11 @@ class Exports {
     });
   }
 
-  void pin(const Expr& expr) { column(printer_.stored(expr), expr.type, false); }
+  // A table's column, as it is stored.
+  void pin(const Expr& expr) {
+    const Expr& own = expr.type.is_flag && expr.name == convert_node ? *expr.arguments[0] : expr;
+    column(printer_.stored(own), own.type, false);
+  }
 
   std::string list(bool for_client) const {
     std::vector<std::string> items;

@@ -156,10 +156,15 @@ std::string TemplatePrinter::time_arithmetic(const Expr& expr) {
                  : spell("add microseconds", {value(moment), std::to_string(microseconds)});
 }
 
+// A type that only the database knows has to be made text for its functions.
+std::string TemplatePrinter::as_text(const Expr& expr) {
+  return expr.type.kind == Kind::opaque ? dialect().readable(value(expr), expr.type) : value(expr);
+}
+
 std::string TemplatePrinter::text_function(const Expr& expr) {
   const Exprs& arguments = expr.arguments;
   std::vector<std::string> operands;
-  for (const ExprPtr& argument : arguments) operands.push_back(value(*argument));
+  for (const ExprPtr& argument : arguments) operands.push_back(as_text(*argument));
   if (expr.name == "UPPER" || expr.name == "LOWER") return change_case(to_lower(expr.name), operands[0]);
   if (expr.name == "LIKE" || expr.name == "INDEX") {
     const bool case_specific = arguments[0]->type.case_specific || arguments[1]->type.case_specific;

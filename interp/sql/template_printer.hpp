@@ -32,6 +32,7 @@ class TemplatePrinter final : public Printer {
   std::string fit(const Expr& expr);
   std::string rounded(const std::string& sql, const Type& type);
   std::string ranged(const std::string& sql, const Type& type);
+  std::string as_text(const Expr& expr);
   std::string local_time(const Expr& expr);
   std::string read_number(const Expr& expr);
   std::string read_date(const Expr& expr);

@@ -45,11 +45,13 @@ struct Column {
   ExprPtr default_value;              // a default that the evaluator can compute
   bool defaults_to_now = false;
   Equality equality = Equality::plain;
+  bool is_enumerated = false;  // its values are labels, and it refuses to be compared with any other
   bool keeps_letters = false;  // its equality is unknown, but equal ASCII has the same letters and digits, in any case
 
   std::string declared;    // the database's name for its type
   std::string cast_type;   // the same without its length, to which a cast would cut a value silently
   std::string reader;      // where a cast would misread its text: SQL that reads it, with {} for the text
+  std::string adapter;     // SQL that makes other text comparable by its own equality, with {} for the text
   std::string key_column;  // a hidden column that holds its folded value
   unsigned native_type = 0;
 

@@ -16,7 +16,7 @@ const Type boolean = Type::of(Kind::boolean);
 
 // The type that text takes to be compared with a value of `other`: the same family, wide enough to lose nothing.
 Type widened(const Type& other) {
-  Type type = other.is_exact() ? Type::number() : other;
+  Type type = other.is_exact() && !other.is_flag ? Type::number() : other;
   if (other.kind == Kind::time || other.kind == Kind::timestamp) type.scale = max_second_digits;
   if (other.kind == Kind::interval) type.precision = 4;
   if (other.is_exact() && other.format.find('(') == std::string::npos) type.format = other.format;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -44,6 +46,17 @@ Kernel number_reader(const Type& to, const std::string& format, const Settings& 
   };
 }
 
+// The words that PostgreSQL takes for a boolean, any of which may be shortened.
+Value read_flag(const Value* in, Frame& /*frame*/) {
+  if (in->state() != Value::State::text) return *in;
+  const std::string word = to_lower(trim(in->text()));
+  const auto shortens = [&word](std::string_view whole) {
+    return !word.empty() && word != "o" && whole.starts_with(word);
+  };
+  if (std::ranges::any_of(std::array{"true", "yes", "on", "1"}, shortens)) return Value::exact(1);
+  return std::ranges::any_of(std::array{"false", "no", "off", "0"}, shortens) ? Value::exact(0) : Fault::bad_number;
+}
+
 Kernel time_reader(const Type& to, const std::string& format, bool iso_first, const Settings& settings) {
   auto picture = TimePicture::teradata(format, to, settings);
   if (!iso_first) return [picture = std::move(picture)](const Value* in, Frame&) { return picture.read(in->text()); };
@@ -58,7 +71,7 @@ ExprPtr from_text(const ExprPtr& value, const Type& to, bool iso_first, const Se
   const std::string& format = source_decides ? value->type.format : to.format;
   Kernel kernel;
   if (to.is_numeric()) {
-    kernel = number_reader(to, format, settings);
+    kernel = to.is_flag ? read_flag : number_reader(to, format, settings);
   } else if (to.is_datetime()) {
     kernel = time_reader(to, format, iso_first && !format.empty(), settings);
   } else if (to.kind == Kind::interval) {
@@ -325,6 +338,8 @@ ExprPtr assign(const ExprPtr& value, const Type& column, const Settings& setting
 }
 
 ExprPtr from_column(const ExprPtr& stored) {
+  if (stored->type.is_flag && stored->type.is_text())
+    return node(convert_node, stored, {.kind = Kind::byteint, .is_flag = true}, read_flag);
   if (stored->type.kind != Kind::character) return stored;
   return fit_text(stored, stored->type);
 }

@@ -25,7 +25,7 @@ inline ExprPtr implicitly(const ExprPtr& value, const Type& type, const Settings
 // The value as a column of this type holds it: CHAR without its padding, and moments with a zone in UTC.
 ExprPtr assign(const ExprPtr& value, const Type& column, const Settings& settings);
 
-// A column's value as expressions see it, with CHAR padded again.
+// A column's value as expressions see it, with CHAR padded again and a flag as a number.
 ExprPtr from_column(const ExprPtr& stored);
 
 // Text as it is; anything else written with its FORMAT, untrimmed.

@@ -52,6 +52,7 @@ struct Type {
   bool uppercase = false;
   bool held_as_double = false;  // the database keeps only 15 digits, or a 64-bit integer
   bool short_fraction = false;  // stored as text that shows a fraction of a second only if there is one
+  bool is_flag = false;  // a database's boolean: a word where it is stored, and to expressions a BYTEINT of 0 or 1
   Repertoire repertoire = Repertoire::any;
   std::string format;
 

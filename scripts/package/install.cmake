@@ -5,6 +5,7 @@ install(FILES scripts/package/completion.bash DESTINATION ${CMAKE_INSTALL_DATADI
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 # Where the manual says they are.
+install(FILES tests/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/tests)
 install(DIRECTORY scripts/examples scripts/editors DESTINATION ${CMAKE_INSTALL_DOCDIR}/scripts USE_SOURCE_PERMISSIONS)
 
 set(CPACK_GENERATOR DEB)

@@ -87,6 +87,8 @@ void read_columns(Database& database, Table& table, const std::string& where) {
     if (row[5].find("GENERATED") != std::string::npos) column.generated = Generated::computed;
     const bool inexact = column.type.kind == Kind::opaque || name.has("float");
     if (inexact || (!row[2].empty() && !row[2].ends_with("_bin"))) column.equality = Equality::unknown;
+    if (!row[2].empty() && !row[2].ends_with("_bin"))
+      column.adapter = fmt::format("CONVERT({{}} USING {}) COLLATE {}", row[2].substr(0, row[2].find('_')), row[2]);
     column.keeps_letters = column.type.kind == Kind::opaque ? name.words == "uuid" : keeps_letters(row[2]);
     table.has_row_checks |= inexact || name.has("unsigned") || name.has("medium") || name.words == "bit" ||
                             name.has("timestamp") || (!row[2].empty() && !row[2].starts_with("utf8mb4"));

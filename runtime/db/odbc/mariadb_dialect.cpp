@@ -36,8 +36,8 @@ class MariadbDialect final : public Dialect {
   void start_session() override {
     database_.execute(
         "SET sql_mode = 'STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES,"
-        "NO_AUTO_VALUE_ON_ZERO,NO_ZERO_DATE,NO_ZERO_IN_DATE,NO_ENGINE_SUBSTITUTION,SIMULTANEOUS_ASSIGNMENT', "
-        "time_zone = '+00:00', innodb_strict_mode = OFF, div_precision_increment = 30, "
+        "NO_AUTO_VALUE_ON_ZERO,NO_ZERO_DATE,NO_ZERO_IN_DATE,NO_ENGINE_SUBSTITUTION,SIMULTANEOUS_ASSIGNMENT,"
+        "NO_UNSIGNED_SUBTRACTION', time_zone = '+00:00', innodb_strict_mode = OFF, div_precision_increment = 30, "
         "collation_connection = 'utf8mb4_bin', tx_isolation = 'REPEATABLE-READ'");
   }
 

@@ -1,5 +1,6 @@
 #include "runtime/db/postgres/postgres_catalog.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -27,7 +28,7 @@ SELECT attname::text, type::text, format_type(type, mod), required::text, defaul
        coalesce((SELECT collisdeterministic FROM pg_collation WHERE oid = attcollation), true)::text, format_type(type, -1),
        (attidentity <> '' OR EXISTS (SELECT FROM pg_attrdef WHERE adrelid = {0} AND adnum = attnum
           AND pg_get_expr(adbin, adrelid) ~ '^(nextval|gen_random_uuid|uuid_generate_v[14]|uuidv[47])[(]'))::text,
-       mod::text
+       mod::text, t.typtype::text
 FROM c JOIN pg_type t ON t.oid = c.type AND t.typtype <> 'd' ORDER BY attnum)";
 
 // One row for each key column. A partition's own unique indexes count too, but not as keys of the whole.
@@ -97,8 +98,13 @@ Type read_type(unsigned type, const TypeName& name) {
   }
 }
 
+// A quoted name may have braces.
+std::string as_pattern(const std::string& name) {
+  return boost::replace_all_copy(boost::replace_all_copy(name, "{", "{{"), "}", "}}");
+}
+
 void read_columns(Database& database, const std::string& relation, Table& table) {
-  for (const auto& row : database.ask(fmt::format(columns_query, relation), 12)) {
+  for (const auto& row : database.ask(fmt::format(columns_query, relation), 13)) {
     const auto native_type = static_cast<unsigned>(std::stoul(row[1]));
     Column column{.name = row[0],
                   .type = read_type(native_type, TypeName(row[2])),
@@ -111,6 +117,10 @@ void read_columns(Database& database, const std::string& relation, Table& table)
     // Only its fields say whether 7 is days or seconds, and a cast applies them too late.
     if (column.cast_type == "interval" && row[11] != "-1")
       column.reader = "interval_in({}::text::cstring, 0, " + row[11] + ")";
+    column.type.is_flag = column.cast_type == "boolean";
+    column.is_enumerated = row[12] == "e";
+    if (column.type.kind == Kind::opaque && !column.is_enumerated)
+      column.adapter = "CAST({} AS " + as_pattern(column.cast_type) + ")";
     if (!row[5].empty()) column.generated = row[5] == "a" ? Generated::always : Generated::by_default;
     if (!row[6].empty()) column.generated = Generated::computed;
     const bool inexact = column.type.kind == Kind::opaque || native_type == oid::float4;
