@@ -43,9 +43,11 @@ time_growth() {
   local refusing='ALTER TABLE claims ADD CHECK (units >= 100)'
   [[ $db != sqlite ]] || refusing="DROP TABLE claims; $(sed 's/SMALLINT/& CHECK (units >= 100)/' "$files/claims.sql")"
   local trigger='CREATE TRIGGER idle BEFORE UPDATE ON claims FOR EACH ROW'
-  if [[ $db == sqlite ]]; then trigger+=' BEGIN SELECT 1; END'; else trigger+=' EXECUTE FUNCTION suppress_redundant_updates_trigger()'; fi
+  if [[ $db == sqlite ]]; then trigger+=' BEGIN SELECT 1; END'; else trigger+=' EXECUTE FUNCTION idle()'; fi
+  [[ $db == sqlite ]] || sql "CREATE OR REPLACE FUNCTION idle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END'"
   at_two_sizes 'one key repeated' one-key $((rows / 2))
   fill=1 at_two_sizes 'all rows duplicates' ordered $((rows / 4))
   fill=2 native=$trigger at_two_sizes 'one statement at a time' upsert $((rows / 200))
+  native=${trigger/UPDATE/INSERT} at_two_sizes 'inserts under a trigger' shuffled $((rows / 200))
   native=$refusing at_two_sizes 'a tenth refused by the database' shuffled $((rows / 200))
 }

@@ -50,6 +50,6 @@ time_variations() {
   table="CREATE TABLE claims (id CHAR(10), $claim_columns) UNIQUE PRIMARY INDEX (id)" vary 'string key'
   table="CREATE TABLE claims (id INTEGER, $claim_columns) UNIQUE PRIMARY INDEX (served, id)" vary 'composite key'
   table="CREATE SET TABLE claims (id INTEGER, $claim_columns) PRIMARY INDEX (units)" vary 'SET table'
-  native='CREATE UNIQUE INDEX second_key ON claims (member, id)' vary 'second unique index'
+  native=$second_index vary 'second unique index'
   vary_width
 }
