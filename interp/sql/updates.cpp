@@ -23,11 +23,14 @@ ast::Expr conjunction(ast::Expr first, ast::Expr second) {
   return {.kind = Node::operation, .text = "AND", .arguments = {std::move(first), std::move(second)}, .span = span};
 }
 
-// A bare name that is no table of the default database can only mean the one that FROM lists.
-bool names_same_table(const ast::TableName& target, const ast::TableName& listed, const Catalog& catalog) {
-  if (!same_name(target.name.text, listed.name.text)) return false;
-  return catalog.are_same(catalog.resolve(target), catalog.resolve(listed)) ||
-         (target.database.text.empty() && !catalog.find(catalog.resolve(target)));
+// A bare name that is no table of the default database may be a slip for the other, or a table that has gone.
+bool names_same_table(const ast::TableName& target, const ast::TableName& other, const Catalog& catalog) {
+  if (!same_name(target.name.text, other.name.text)) return false;
+  if (catalog.are_same(catalog.resolve(target), catalog.resolve(other))) return true;
+  if (!target.database.text.empty() || catalog.find(catalog.resolve(target))) return false;
+  throw BindError(Mistake::bad_expression, target.span,
+                  fmt::format("the default database has no table {}", target.text()),
+                  fmt::format("if {} is meant, name it so", other.text()));
 }
 
 // FROM may list the target again, perhaps under the name that the statement uses. That is the same instance.
