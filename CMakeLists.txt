@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(mload VERSION 0.3.0 LANGUAGES CXX DESCRIPTION "Runs MultiLoad scripts on SQLite, PostgreSQL and ODBC")
+project(mload VERSION 0.4.0 LANGUAGES CXX DESCRIPTION "Runs MultiLoad scripts on SQLite, PostgreSQL and ODBC")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

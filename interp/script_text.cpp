@@ -62,8 +62,12 @@ void blank_sequence_numbers(std::string& text) {
 
 }  // namespace
 
-ScriptFile::ScriptFile(std::string name, std::string text)
-    : name_(std::move(name)), text_(std::move(text)), line_starts_{0}, secrets_(grammar::find_secrets(text_)) {
+ScriptFile::ScriptFile(std::string name, std::string text, std::string as_written)
+    : name_(std::move(name)),
+      text_(std::move(text)),
+      as_written_(std::move(as_written)),
+      line_starts_{0},
+      secrets_(grammar::find_secrets(text_)) {
   for (std::size_t at = text_.find('\n'); at != std::string::npos; at = text_.find('\n', at + 1))
     line_starts_.push_back(at + 1);
 }
@@ -105,13 +109,14 @@ Span ScriptFile::line(std::size_t number) const {
 }
 
 std::string ScriptFile::shown(Span span) const {
+  const std::string& source = as_written_.empty() ? text_ : as_written_;
   std::string text;
   for (auto secret = std::ranges::upper_bound(secrets_, span.begin, {}, &Span::end);
        secret != secrets_.end() && secret->begin < span.end; ++secret) {
-    if (secret->begin > span.begin) text += Span{span.begin, secret->begin}.in(text_);
+    if (secret->begin > span.begin) text += Span{span.begin, secret->begin}.in(source);
     span.begin = std::min(std::max(span.begin, secret->end), span.end);
   }
-  return text.append(span.in(text_));
+  return text.append(span.in(source));
 }
 
 void ScriptFile::hide(Span span) const {

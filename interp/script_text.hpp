@@ -25,7 +25,8 @@ class ScriptFile {
     std::size_t column;
   };
 
-  ScriptFile(std::string name, std::string text);
+  // `as_written` is what excerpts show, if the text was made from another of the same offsets.
+  ScriptFile(std::string name, std::string text, std::string as_written = {});
 
   // Decodes a file's bytes to UTF-8, without a byte order mark, a closing Ctrl-Z or a mainframe's line numbers.
   // An empty encoding is UTF-8.
@@ -44,6 +45,7 @@ class ScriptFile {
  private:
   std::string name_;
   std::string text_;
+  std::string as_written_;
   std::vector<std::size_t> line_starts_;
   mutable std::vector<Span> secrets_;  // in order
 };

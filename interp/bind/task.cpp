@@ -95,6 +95,7 @@ class TaskBinder {
                 : bind_statement(declared.tree, plan_.targets[target].table, fields, context_.settings);
         statement.target = target;
         statement.origin = origin;
+        statement.label = label.label.tree.name.text;
         apply_options(statement, label.label.tree);
         if (!label.label.tree.upsert || statement.else_insert) numbers.push_back(plan_.statements.size());
         plan_.statements.push_back(std::move(statement));

@@ -96,7 +96,8 @@ int lint_files(lint::Linter& linter, const LintOptions& options, const Channel& 
 
 }  // namespace
 
-int run_lint_command(Site site, const LintOptions& options) try {
+int run_lint_command(const std::function<Site()>& read_site, const LintOptions& options) try {
+  Site site = read_site();
   const Channel out("*", site.listing_encoding, lint_misuse);
   if (!options.explained.empty())
     return out.write(options.explained == "all" ? lint::manual()

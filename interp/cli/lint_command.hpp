@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,6 @@ struct LintOptions {
 };
 
 // Returns 0 if there is no error or warning, 1 if there is, and lint_misuse if the scripts could not be checked.
-int run_lint_command(Site site, const LintOptions& options);
+int run_lint_command(const std::function<Site()>& read_site, const LintOptions& options);
 
 }  // namespace mload

@@ -16,6 +16,7 @@
 #include "interp/lsp/server.hpp"
 #include "interp/script/job.hpp"
 #include "interp/script/signals.hpp"
+#include "interp/sql/session.hpp"
 #include "runtime/db/database.hpp"
 #include "runtime/db/url.hpp"
 #include "runtime/value/text.hpp"
@@ -60,6 +61,8 @@ class CommandLine {
   int run(int count, char** arguments) {
     try {
       app_.parse(count, arguments);
+      // It would be taken for the SCRIPT, which only a job reads.
+      if (!app_.get_subcommands().empty() && app_.count("SCRIPT") > 0) throw CLI::ExtrasError({script_});
     } catch (const CLI::ParseError& error) {
       std::ostringstream complaint;
       if (app_.exit(error, std::cout, complaint) == 0) return 0;
@@ -104,7 +107,18 @@ class CommandLine {
     if (chosen.database_url.empty() && !environment("MLOAD_DB") && !chosen.servers.empty() &&
         !chosen.servers.contains("DEFAULT"))
       throw JobError("no database is chosen",
-                     "pass --db URL, set MLOAD_DB=URL, or put SERVER.default=URL in mloadcfg.dat");
+                     "a subcommand has no LOGON to choose among the servers of mloadcfg.dat: pass --db URL, set "
+                     "MLOAD_DB=URL, or add SERVER.default=URL there");
+    return chosen;
+  }
+
+  // A mistyped path must neither create a file nor pass for a database with nothing to report.
+  Site site_to_read() const {
+    Site chosen = site_with_database();
+    if (const std::string url = chosen.find_database(std::nullopt); is_missing_file(url)) {
+      Channel::standard_error().line("mload: warning: there is no database " + url);
+      chosen.database_url = Session::stand_in;
+    }
     return chosen;
   }
 
@@ -115,9 +129,10 @@ class CommandLine {
   }
 
   void add_site_options() {
-    site_option("--db", &Site::database_url, "The database: sqlite:PATH, postgresql://... or odbc:...")
+    site_option("--db", &Site::database_url,
+                "The database: sqlite:PATH, postgresql://... or odbc:... (default $MLOAD_DB)")
         ->type_name("URL");
-    site_flag("--strict", "Send cut text to ET, and end with at least 4 if any row is in an error table",
+    site_flag("--strict", "Send cut text to ET, and end with at least 4 if any record is rejected",
               [](Site& site) { site.settings.strict = true; });
     site_flag("--dry-run", "Read and convert the input, but change nothing", [](Site& site) { site.dry_run = true; });
     site_option("--report", &Site::report_file, "Write the job's outcome and counts as JSON")->type_name("FILE");
@@ -191,7 +206,7 @@ class CommandLine {
   void add_operator_commands() {
     const auto add = [this](const std::string& name, const std::string& description,
                             int (*run)(Site, const OperatorOptions&)) {
-      return add_command(name, description, [this, run] { return run(site_with_database(), operator_); });
+      return add_command(name, description, [this, run] { return run(site_to_read(), operator_); });
     };
     CLI::App* rejects = add("rejects", "Explain the rows in a table's error tables", run_rejects_command);
     rejects->add_option("TABLE", operator_.table, "A target, or one error table")->required()->type_name("");
@@ -210,7 +225,7 @@ class CommandLine {
   void add_lint_commands() {
     CLI::App* lint = add_command("lint", "Check scripts without running them", [this] {
       lint_.first_commands = first_commands_;
-      return run_lint_command(site(), lint_);
+      return run_lint_command([this] { return site(); }, lint_);
     });
     lint->add_option("PATH", lint_.paths, "Scripts, shell scripts, folders, or - for standard input")->type_name("");
     lint->add_option("--format", lint_.format, "How to print findings")

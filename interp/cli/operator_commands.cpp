@@ -62,7 +62,7 @@ int run_status_command(Site site, const OperatorOptions& options) {
     }
     if (!log.exists()) continue;
     const auto [state, detail] = state_of(session.database(), log);
-    const std::string started = local_time(log.entries().front().detail.value("started", std::time_t{0}), "%F %T");
+    const std::string started = log.started();
     const auto tasks = std::ranges::count(log.entries(), RestartLog::task, &RestartLog::Entry::kind);
     grid.add(std::array{Value::text(name.shown), Value::text(state), Value::text(started), Value::exact(tasks),
                         Value::text(detail)});

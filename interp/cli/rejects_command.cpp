@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <set>
 #include <utility>
 
 #include "interp/cli/operator_commands.hpp"
@@ -22,6 +23,7 @@ struct Rejects {
   std::vector<TableName> tables;
   std::vector<RecordFormat> formats;
   std::uint64_t skipped = 0;  // the most records that an IMPORT passed over by FROM
+  std::vector<Cause> causes;
 };
 
 // The history knows the names that the last load gave the error tables.
@@ -41,7 +43,7 @@ Rejects find_rejects(Session& session, const ast::TableName& asked) {
     if (!is_asked(detail["target"]["table"])) std::erase_if(tables, std::not_fn(is_asked));
     const bool failed_without_rows = row[History::outcome].text() == "failed" && row[History::et_rows].integer() == 0;
     if (tables.empty() || (failed_without_rows && !rejects.formats.empty())) continue;
-    rejects = {tables};
+    rejects = {.tables = tables, .causes = detail["target"].value("causes", std::vector<Cause>{})};
     for (const Json& import : detail["imports"]) {
       rejects.formats.push_back({.framing = import["format"],
                                  .charset = Charset::named(import["charset"].get<std::string>()),
@@ -63,6 +65,7 @@ class RejectPrinter {
       : database_(database),
         formats_(rejects.formats),
         skipped_(rejects.skipped),
+        causes_(rejects.causes),
         out_("*", "", return_code::no_destination),
         grid_(out_, options.format,
               {{"table", text_},
@@ -95,9 +98,18 @@ class RejectPrinter {
 
   void finish() {
     if (prints_) grid_.finish();
-    if (records_ && unwritten_ > 0)
-      Channel::standard_error().line(
-          fmt::format("mload: not written: {} of UV, which keeps no records", counted(unwritten_, "row")));
+    if (!records_) return;
+    const auto tell = [](const std::string& text) { Channel::standard_error().line("mload: " + text); };
+    if (unwritten_ > 0) tell(fmt::format("not written: {} of UV, which keeps no records", counted(unwritten_, "row")));
+    std::set<std::string> labels;
+    for (const Cause& cause : causes_) {
+      if (cause.is_early && !cause.label.empty()) labels.insert(cause.label);
+    }
+    if (last_written_.first != 0 && !labels.empty())
+      tell(
+          fmt::format("the job's other statements may have applied these records already: load them with only the "
+                      "statements that rejected them, in DML LABEL {}",
+                      fmt::join(labels, ", ")));
   }
 
  private:
@@ -110,11 +122,24 @@ class RejectPrinter {
     const std::string data = has_record ? record_text(fixed[7].text(), format) : image_text(table, image);
     if (prints_) {
       grid_.add(std::array{Value::text(table.name.shown), fixed[0], fixed[4], fixed[has_record ? 6 : 7], code,
-                           Value::text(cause_of_code(static_cast<int>(code.integer()))), Value::text(data)});
+                           Value::text(cause_text(fixed, has_record)), Value::text(data)});
     }
     unwritten_ += has_record ? 0 : 1;
     // A record is in ET once for each statement that it failed.
     if (records_ && has_record && record != last_written_) write_record(*records_, record, fixed[7].text(), format);
+  }
+
+  std::string cause_text(std::span<const Value> fixed, bool has_record) const {
+    const auto number = [&fixed](std::size_t i) { return static_cast<int>(fixed[i].integer()); };
+    const Value& column = fixed[has_record ? 6 : 7];
+    const Cause row{.is_early = has_record,
+                    .origin = {number(0), number(1), number(2), number(3)},
+                    .code = number(has_record ? 5 : 6),
+                    .column = std::string(column.is_present() ? column.text() : ""),
+                    .first_records = {static_cast<std::uint64_t>(fixed[4].integer())}};
+    const bool is_short = has_record && row.code == describe(Fault::short_record).acquisition_code;
+    return explain(row, causes_) +
+           (is_short ? fmt::format(" (it has {})", counted(fixed[7].text().size(), "byte")) : "");
   }
 
   // Loaded by the same job, the file must not lose its first records to FROM.
@@ -166,6 +191,7 @@ class RejectPrinter {
   Database& database_;
   std::vector<RecordFormat> formats_;
   std::uint64_t skipped_;
+  std::vector<Cause> causes_;
   std::uint64_t unwritten_ = 0;
   Channel out_;
   Grid grid_;

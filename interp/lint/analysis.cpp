@@ -9,6 +9,7 @@
 #include "interp/lint/blind_spots.hpp"
 #include "interp/lint/guesses.hpp"
 #include "interp/lint/sql_gaps.hpp"
+#include "interp/script/helper_tables.hpp"
 #include "interp/script/preview.hpp"
 #include "interp/script/script_reader.hpp"
 #include "interp/script/variables.hpp"
@@ -105,6 +106,9 @@ class Analyser {
   // A counter is known only at run time, but any day's date will do.
   std::optional<std::string> value_of(const grammar::Reference& reference, const Place& place, const Cut& cut) {
     if (cut.is("LOGON") || cut.is("LOGDATA")) return std::nullopt;
+    if (const auto known = surroundings_.values.find(place.span.begin);
+        cut.file == analysis_.file && known != surroundings_.values.end())
+      return known->second;
     const std::optional<Variables::Variable> variable = variables_.find(reference.name);
     if (variable && variable->value && !(Variables::is_system(reference.name) && variable->value->type.is_numeric()))
       return variable->text;
@@ -214,21 +218,6 @@ class Analyser {
     blind_.doubt_tables();
   }
 
-  std::vector<TableName> tables_in_the_way(const LoadPlan& plan, bool has_acquisition) const {
-    std::vector<TableName> names;
-    Dialect& dialect = session_.database().dialect();
-    const auto check = [&](const TableName& name) {
-      const std::optional<Table> found = tables_.find(name);
-      if (found && (!found->find("SourceSeq") || (dialect.describe(name) && !dialect.is_empty(*found))))
-        names.push_back(name);
-    };
-    for (const Target& target : plan.targets) {
-      if (has_acquisition) check(target.acquisition_errors);
-      check(target.application_errors);
-    }
-    return names;
-  }
-
   void bind(TaskDeclaration task) {
     bool is_bound = !blind_.hides_part_of_task();
     bool lacks_fields = false;
@@ -252,7 +241,8 @@ class Analyser {
                 });
     Task& bound =
         analysis_.tasks.emplace_back(Task{std::move(task), std::move(plan), is_bound, analysis_.steps.size()});
-    bound.tables_in_the_way = tables_in_the_way(bound.plan, !bound.declared.begin.tree.deletes);
+    bound.tables_in_the_way =
+        error_tables_in_the_way(bound.plan, !bound.declared.begin.tree.deletes, tables_, session_.database().dialect());
     note_guesses(bound);
   }
 

@@ -41,9 +41,10 @@ struct Task {
 
 // What is known of a script from outside it.
 struct Surroundings {
-  std::set<std::string> variables;        // that get their values from a shell, in upper case
-  std::optional<Span> template_variable;  // the first ${NAME} of a file that is no shell script
-  bool has_start = true;                  // otherwise the job has statements before these
+  std::set<std::string> variables;            // that get their values from a shell, in upper case
+  std::map<std::size_t, std::string> values;  // of those that the shell script sets to a constant, by offset
+  std::optional<Span> template_variable;      // the first ${NAME} of a file that is no shell script
+  bool has_start = true;                      // otherwise the job has statements before these
   bool has_end = true;
   std::shared_ptr<const ScriptFile> first_commands;
   bool knows_all_tables = false;

@@ -115,7 +115,8 @@ std::vector<Rule> helper_rules() {
       {"L23",
        advice,
        "Shared log or error table",
-       "Two tasks that share an error table, or two scripts a log table, work only until the first has a bad night.",
+       "Two tasks that share an error table, or two scripts a log table, work only until one fails or leaves error "
+       "rows.",
        {".END MLOAD;", ".END MLOAD;\n.BEGIN DELETE MLOAD TABLES shops;\nDELETE shops WHERE id < 0;\n.END MLOAD;",
         ".END MLOAD;\n.BEGIN DELETE MLOAD TABLES shops ERRORTABLES bad;\nDELETE shops WHERE id < 0;\n.END MLOAD;"},
        [](const Analysis& analysis, const Flag& flag) {

@@ -3,9 +3,8 @@
 #include <boost/algorithm/string.hpp>
 #include <fmt/format.h>
 
-#include <filesystem>
-
 #include "interp/lint/shell_text.hpp"
+#include "runtime/db/url.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload::lint {
@@ -36,8 +35,7 @@ auto order_of(const Finding& finding) {
 // Without a database, SQL is translated for an empty SQLite one.
 Linter::Linter(Site site, const std::string& first_commands) : session_(std::move(site)) {
   const std::string& url = session_.site.database_url;
-  if (url.starts_with("sqlite:") && !std::filesystem::exists(url.substr(url.find(':') + 1)))
-    throw JobError(fmt::format("there is no database {}", url));
+  if (is_missing_file(url)) throw JobError(fmt::format("there is no database {}", url));
   shared_.knows_all_tables = !url.empty();
   if (!first_commands.empty()) shared_.first_commands = std::make_shared<ScriptFile>("-r", first_commands);
   session_.site.dry_run = true;
@@ -86,7 +84,8 @@ void Linter::apply_rules(Analysis& analysis, const Checks& checks, std::vector<F
 Report Linter::check(const std::shared_ptr<const ScriptFile>& file, const Checks& checks) {
   Report report;
   for (auto [text, surroundings] : find_scripts(file->name(), file->text())) {
-    const auto read = text == file->text() ? file : std::make_shared<const ScriptFile>(file->name(), text);
+    const auto read =
+        text == file->text() ? file : std::make_shared<const ScriptFile>(file->name(), text, file->text());
     std::tie(surroundings.first_commands, surroundings.knows_all_tables, surroundings.has_ddl) =
         std::tie(shared_.first_commands, shared_.knows_all_tables, shared_.has_ddl);
     surroundings.reads_data = checks.reads_data;

@@ -26,8 +26,8 @@ void check_opening(const Analysis& analysis, const Flag& flag) {
     const bool is_logon = step.command<ast::Logon>() != nullptr;
     if (((is_logtable && logtables > 0) || (is_logon && logons > 0)) && !step.is_conditional)
       flag({step.origin->place(), "a job has one " + step.origin->piece.head});
-    if (is_logtable && logtables == 0 && needs_log)
-      flag({step.origin->place(), "LOGTABLE must come before any SQL or task"});
+    if (((is_logtable && logtables == 0) || (is_logon && logons == 0)) && needs_log)
+      flag({step.origin->place(), step.origin->piece.head + " must come before any SQL or task"});
     needs_log |=
         !step.is_conditional && (step.command<ast::Begin>() != nullptr || std::holds_alternative<ast::Sql>(step.tree));
     logtables += is_logtable ? 1 : 0;
@@ -175,14 +175,25 @@ void check_unread(const Analysis& analysis, const Flag& flag) {
   for (const Task& task : analysis.tasks) {
     for (std::size_t i = 0; analysis.surroundings.reads_data && task.is_bound && i < task.plan.imports.size(); ++i) {
       const auto& [import, origin] = task.declared.imports[i].import;
-      if (std::error_code error;
-          task.reads_by_guess || !std::filesystem::is_regular_file(task.plan.imports[i].path, error))
-        flag({origin->place(import.file.span), "no sample can be taken of this input yet"});
+      if (task.reads_by_guess) {
+        flag({origin->place(import.file.span),
+              "no sample is taken, as this input depends on a variable that only a run can set",
+              "`mload --dry-run` reads it"});
+      } else if (std::error_code error; !std::filesystem::is_regular_file(task.plan.imports[i].path, error)) {
+        flag(
+            {origin->place(import.file.span), "no sample is taken, as this input is missing or is not a regular file"});
+      }
     }
-    for (std::size_t i = 0; analysis.surroundings.has_ddl && i < task.plan.targets.size(); ++i) {
+    const bool knows_tables = analysis.surroundings.has_ddl || analysis.surroundings.knows_all_tables;
+    for (std::size_t i = 0; knows_tables && i < task.plan.targets.size(); ++i) {
       const auto& [begin, origin] = task.declared.begin;
-      if (task.plan.targets[i].table.columns.empty())
-        flag({origin->place(begin.tables[i].span), "the DDL has no table of this name in this database"});
+      if (!task.plan.targets[i].table.columns.empty()) continue;
+      const Place place = origin->place(begin.tables[i].span);
+      if (origin->substituted.touches_variable(begin.tables[i].span)) {
+        flag({place, "this table is not checked, as its name comes from a variable and matches no definition"});
+      } else if (analysis.surroundings.has_ddl) {
+        flag({place, "the DDL has no table of this name in this database"});
+      }
     }
   }
 }
@@ -229,7 +240,7 @@ std::vector<Rule> hazard_rules() {
       {"L1",
        error,
        "LOGTABLE and LOGON",
-       "A job has one LOGTABLE, and at most one LOGON.",
+       "A job has one LOGTABLE, and at most one LOGON. They come before any SQL or task.",
        {".LOGTABLE shop_log;", ".LOGON tdp/etl;"},
        check_opening},
       {"L12",

@@ -1,12 +1,16 @@
 #include "interp/lint/shell_text.hpp"
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "grammar/lexis.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload::lint {
 namespace {
+
+constexpr std::size_t longest_constant = 4096;
 
 std::size_t end_of_name(std::string_view text, std::size_t at) {
   while (at < text.size() && (is_letter(text[at]) || is_digit(text[at]) || text[at] == '_')) ++at;
@@ -28,8 +32,54 @@ std::size_t end_of_expansion(std::string_view text, std::size_t at) {
   return at;
 }
 
+using Constants = std::map<std::string, std::string, std::less<>>;
+
+// The word's value, if all that it needs is known.
+std::optional<std::string> expanded(std::string_view word, const Constants& constants) {
+  const bool is_quoted =
+      word.size() > 1 && (word.front() == '"' || word.front() == '\'') && word.back() == word.front();
+  if (word.find_first_of(is_quoted ? "`\\" : "`\\ \t;&|()<>~") != std::string_view::npos) return std::nullopt;
+  const std::string_view inside = is_quoted ? word.substr(1, word.size() - 2) : word;
+  if (inside.find_first_of("'\"") != std::string_view::npos) return std::nullopt;
+  if (word.starts_with('\'')) return std::string(inside);
+  std::string value;
+  std::size_t copied = 0;
+  for (std::size_t at = inside.find('$'); at != std::string_view::npos; at = inside.find('$', copied)) {
+    const bool has_braces = inside.substr(at).starts_with("${");
+    const std::size_t begin = at + (has_braces ? 2 : 1);
+    const std::size_t end = end_of_name(inside, begin);
+    const auto found = constants.find(inside.substr(begin, end - begin));
+    if (found == constants.end() || (has_braces && !inside.substr(end).starts_with('}'))) return std::nullopt;
+    value.append(inside.substr(copied, at - copied)).append(found->second);
+    if (value.size() > longest_constant) return std::nullopt;
+    copied = has_braces ? end + 1 : end;
+  }
+  return value.append(inside.substr(copied));
+}
+
+// The variables that a shell script assigns just once, on a line of their own that is not indented.
+Constants constants_of(std::string_view text) {
+  std::map<std::string_view, int> assignments;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const std::size_t begin = std::exchange(at, end_of_name(text, at));
+    if (text.substr(at).starts_with('=')) ++assignments[text.substr(begin, at - begin)];
+  }
+  Constants constants;
+  for (std::size_t at = 0; at < text.size(); at = end_of_line(text, at) + 1) {
+    std::string_view line = text.substr(at, end_of_line(text, at) - at);
+    for (const std::string_view word : {"export ", "readonly ", "typeset "})
+      line.remove_prefix(line.starts_with(word) ? word.size() : 0);
+    const std::string_view name = line.substr(0, end_of_name(line, 0));
+    if (name.empty() || !line.substr(name.size()).starts_with('=') || assignments[name] != 1) continue;
+    if (auto value = expanded(trim_right(line.substr(0, line.find(" #")).substr(name.size() + 1)), constants);
+        value && !value->empty())
+      constants.emplace(name, *value);
+  }
+  return constants;
+}
+
 // $NAME becomes &NAME, and ${NAME}, $(command) or `command` becomes &_NAME. with its closing dot.
-Embedded with_variables(std::string text, bool is_shell) {
+Embedded with_variables(std::string text, bool is_shell, const Constants& constants = {}) {
   Surroundings surroundings;
   const char* const marks = is_shell ? "$`\\" : "$";
   for (std::size_t at = text.find_first_of(marks); at < text.size() - 1 && !text.empty();
@@ -42,6 +92,9 @@ Embedded with_variables(std::string text, bool is_shell) {
     const bool is_closed = text[at] == '`' || text[at + 1] == '{' || text[at + 1] == '(';
     const std::size_t end = end_of_expansion(std::string_view(text).substr(0, end_of_line(text, at)), at);
     if (end == at + 1 || (is_closed && end >= end_of_line(text, at))) continue;
+    // A shell keeps the dot that follows $NAME.
+    if (const auto value = expanded(text.substr(at, end - at + (is_closed ? 1 : 0)), constants))
+      surroundings.values[at] = *value + (!is_closed && text[end] == '.' ? "." : "");
     for (std::size_t i = at + 1; i < end; ++i)
       text[i] = is_letter(text[i]) || (is_digit(text[i]) && i > at + 1) ? text[i] : '_';
     text[at] = '&';
@@ -88,6 +141,7 @@ std::vector<Embedded> find_scripts(const std::string& name, const std::string& t
   if (!text.starts_with("#!") && !name.ends_with(".sh") && !name.ends_with(".ksh"))
     return {with_variables(text, false)};
   std::vector<Embedded> scripts;
+  const Constants constants = constants_of(text);
   for (std::size_t at = text.find("<<"); at != std::string::npos; at = text.find("<<", at + 2)) {
     const std::size_t word = std::min(text.find_first_not_of("- \t", at + 2), text.size());
     const std::size_t start = std::min(text.find_first_not_of("'\"\\", word), text.size());
@@ -102,7 +156,7 @@ std::vector<Embedded> find_scripts(const std::string& name, const std::string& t
     std::string body = text.substr(0, end);
     std::replace_if(
         body.begin(), body.begin() + static_cast<std::ptrdiff_t>(begin), [](char c) { return c != '\n'; }, ' ');
-    note_missing_ends(scripts.emplace_back(start == word ? with_variables(body, true) : Embedded{body}),
+    note_missing_ends(scripts.emplace_back(start == word ? with_variables(body, true, constants) : Embedded{body}),
                       std::string_view(text).substr(command, begin - command));
     at = end;
   }

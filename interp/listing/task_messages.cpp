@@ -5,48 +5,13 @@
 
 #include <algorithm>
 
+#include "interp/listing/causes.hpp"
 #include "runtime/load/strategy.hpp"
-#include "runtime/value/conversion.hpp"
-#include "runtime/value/time_picture.hpp"
 
 namespace mload {
 namespace {
 
 constexpr std::size_t most_troubles_listed = 40;
-
-// For text that is not a date or time, the FORMAT that it was read with is the likeliest thing to change.
-std::string expected_spelling(const Statement& statement, std::size_t column) {
-  std::string hint;
-  const auto note = [&hint](const Expr& node) {
-    if (node.name != convert_node || !node.type.is_datetime() || !node.arguments[0]->type.is_text()) return;
-    hint = fmt::format(" for {}; if it is spelt otherwise, write :field ({}, FORMAT '...')",
-                       node.detail.empty() ? "the default FORMAT" : fmt::format("FORMAT '{}'", node.detail),
-                       to_string(node.type));
-  };
-  for (const Parameter& parameter : statement.parameters) {
-    if (parameter.column == column) walk(*parameter.value, note);
-  }
-  return hint;
-}
-
-std::string cause_of(const LoadPlan& plan, const Tally::Kind& kind) {
-  const Statement& statement = plan.statements[kind.statement];
-  const bool misspelt =
-      kind.fault == Fault::bad_date || kind.fault == Fault::bad_time || kind.fault == Fault::bad_timestamp;
-  const std::string column =
-      kind.column == no_column
-          ? ""
-          : fmt::format("column {}: ", plan.targets[statement.target].table.columns[kind.column].shown());
-  return fmt::format("{}{}{}", column, describe(kind.fault).cause,
-                     misspelt ? expected_spelling(statement, kind.column) : "");
-}
-
-// A first record that fails where few others do is most likely a header.
-std::string header_hint(const Tally::Kind& kind, const Tally::Entry& entry) {
-  const bool unconvertible = kind.fault >= Fault::bad_number && kind.fault <= Fault::bad_period;
-  return unconvertible && entry.count == 1 && entry.first_records.front() == 1 ? "; if it is a header, FROM 2 skips it"
-                                                                               : "";
-}
 
 }  // namespace
 
@@ -68,11 +33,9 @@ std::string trouble_text(const LoadPlan& plan, const Tally::Kind& kind, const Ta
                        records);
   }
   const bool early = kind.stage == Tally::Stage::acquisition;
-  const FaultInfo& info = describe(kind.fault);
-  return fmt::format("{} for {}, code {} ({}):\n{}{}.", counted(entry.count, "row"),
-                     (early ? target.acquisition_errors : target.application_errors).shown,
-                     early ? info.acquisition_code : info.application_code, records, cause_of(plan, kind),
-                     header_hint(kind, entry));
+  return fmt::format("{} for {}, code {} ({}):\n{}.", counted(entry.count, "row"),
+                     (early ? target.acquisition_errors : target.application_errors).shown, kind.code(), records,
+                     cause_of(plan, kind, entry));
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
@@ -156,6 +119,9 @@ void list_import(Listing& listing, const Outcome& outcome, std::size_t import) {
   if (own.empty_lines > 0) listing.note(fmt::format("{} passed over.", counted(own.empty_lines, "empty line")));
   if (own.padded_lines > 0)
     listing.note(fmt::format("{} read as if padded with blanks.", counted(own.padded_lines, "short line")));
+  if (own.overfull_lines > 0)
+    listing.note(fmt::format("{} had items beyond the layout's last field, which were ignored.",
+                             counted(own.overfull_lines, "line")));
 }
 
 void list_changes(Listing& listing, const LoadPlan& plan, const Outcome& outcome) {
@@ -217,8 +183,8 @@ std::string reject_summary(const LoadPlan& plan, const Outcome& outcome) {
   const auto commonest = std::ranges::max_element(
       entries, {}, [](const auto& entry) { return entry.first.is_error() ? entry.second.count : 0; });
   if (parts.empty() || commonest == entries.end()) return fmt::format("{}", fmt::join(parts, ", "));
-  return fmt::format("{}; such as record {}, {}{}", fmt::join(parts, ", "), commonest->second.first_records.front(),
-                     cause_of(plan, commonest->first), header_hint(commonest->first, commonest->second));
+  return fmt::format("{}; such as record {}, {}", fmt::join(parts, ", "), commonest->second.first_records.front(),
+                     cause_of(plan, commonest->first, commonest->second));
 }
 
 }  // namespace mload

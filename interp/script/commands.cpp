@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "interp/bind/expressions.hpp"
 #include "interp/script/interpreter.hpp"
@@ -32,6 +31,10 @@ void Interpreter::connect() {
     database.rehearse([&listing, &session](const std::string& sql) {
       if (session.site.verbose) listing.note(sql);
     });
+    if (database.dialect().describe(name))
+      listing.warn(fmt::format(
+          "The log table {} exists, so a real run would resume that job; this one starts afresh. See `mload status`.",
+          name.shown));
     job_.log.emplace(database, TableName{});
     return;
   }
@@ -123,28 +126,20 @@ void Interpreter::command(const ast::Set& set, const Cut& cut) try {
 }
 
 void Interpreter::command(const ast::Accept& accept, const Cut& cut) {
+  const Site& site = job_.session.site;
   bool is_replayed = true;
   const auto read = [&] {
     is_replayed = false;
-    RestartLog::Entry entry{.detail = {{"values", Json::array()}}};
-    for (const Accepted& value : read_accepted(accept, job_.session.site))
-      entry.detail["values"].push_back({value.text, value.quoted});
-    return entry;
+    return RestartLog::Entry{.detail = {{"values", read_accepted(accept, site)}}};
   };
   const auto is_secret = [this](const ast::Name& name) { return preview_.secrets.is_secret(name.text); };
-  Json values = (std::ranges::any_of(accept.variables, is_secret) ? read() : once(cut, read)).detail["values"];
-  // What a SYSTEM command has written since says nothing of what the operator wants.
-  std::error_code missing;
-  const bool can_compare =
-      is_replayed && (accept.from_environment ||
-                      (!preview_.runs_commands && std::filesystem::is_regular_file(
-                                                      job_.session.site.find_file(accept.source.text).path, missing)));
-  Json fresh = can_compare ? read().detail["values"] : values;
+  const bool has_secret = std::ranges::any_of(accept.variables, is_secret);
+  const std::vector<Accepted> values = (has_secret ? read() : once(cut, read)).detail["values"];
+  if (is_replayed) outdated_.compare(accept, values, job_.log.value(), site);
+  if (!has_secret) outdated_.watch(accept);
   for (std::size_t i = 0; i < accept.variables.size(); ++i) {
-    if (i < fresh.size() && (i >= values.size() || to_text(fresh[i]) != to_text(values[i])))
-      outdated_.add(accept.variables[i].text);
-    job_.variables.set(accept.variables[i],
-                       i < values.size() ? Variables::from_text(values[i][0], values[i][1]) : Variables::Variable{});
+    job_.variables.set(accept.variables[i], i < values.size() ? Variables::from_text(values[i].text, values[i].quoted)
+                                                              : Variables::Variable{});
   }
   if (values.size() <= accept.variables.size()) return;
   job_.listing.warn(
@@ -165,7 +160,7 @@ void Interpreter::command(const ast::Display& display, const Cut& cut) {
     is_replayed = false;
     const Channel& file = job_.channels.open(path, job_.session.site.listing_encoding, return_code::fatal);
     file.line(path == "*" || job_.listing.goes_to(file) ? job_.listing.masked(display.text.text) : display.text.text);
-    return RestartLog::Entry{};
+    return RestartLog::Entry{.detail = outdated_.state_of_files(job_.session.site)};
   });
   // What the earlier run wrote has to stay.
   if (is_replayed) job_.channels.keep(path);
@@ -182,11 +177,12 @@ void Interpreter::command(const ast::System& system, const Cut& cut) {
     job_.variables.last_code = 0;
     return job_.listing.note("This is a dry run: the command was not run.");
   }
-  job_.variables.last_code = once(cut, [&] {
-                               const int status = run_system_command(system.command.text);
-                               job_.listing.note(fmt::format("The command ended with status {}.", status));
-                               return RestartLog::Entry{.code = status};
-                             }).code;
+  job_.variables.last_code =
+      once(cut, [&] {
+        const int status = run_system_command(system.command.text);
+        job_.listing.note(fmt::format("The command ended with status {}.", status));
+        return RestartLog::Entry{.code = status, .detail = outdated_.state_of_files(job_.session.site)};
+      }).code;
 }
 
 void Interpreter::command(const ast::If& branch, const Cut& cut) {

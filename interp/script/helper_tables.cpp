@@ -1,6 +1,6 @@
 #include "interp/script/helper_tables.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 
@@ -44,6 +44,15 @@ bool has_own_rows(Database& database, const Table& table, const std::vector<Rest
       return filled["sample"] == sample && same_name(TableName(filled["table"]).name, table.name.name);
     });
   });
+}
+
+DatabaseError left_from_earlier_run(const std::vector<std::string>& names) {
+  const bool is_one = names.size() == 1;
+  return {Fault::helper_table_exists,
+          fmt::format("the error {} {} {} left from an earlier run", is_one ? "table" : "tables",
+                      fmt::join(names, ", "), is_one ? "is" : "are"),
+          fmt::format("read {} `mload rejects {}`, run `mload sql \"DROP TABLE {}\"`, then run the job again",
+                      is_one ? "it with" : "each as in", names.front(), fmt::join(names, "; DROP TABLE "))};
 }
 
 JobError spoilt_work_table(const TableName& name) {
@@ -111,6 +120,20 @@ void drop_unfinished_error_tables(Database& database, const RestartLog& log, boo
   drop_helpers(database, log, entries, with_rows);
 }
 
+std::vector<TableName> error_tables_in_the_way(const LoadPlan& plan, bool has_acquisition, const Catalog& catalog,
+                                               Dialect& dialect) {
+  std::vector<TableName> names;
+  const auto check = [&](const TableName& name) {
+    const std::optional<Table> found = catalog.find(name);
+    if (found && (!is_helper(*found) || (dialect.describe(name) && !dialect.is_empty(*found)))) names.push_back(name);
+  };
+  for (const Target& target : plan.targets) {
+    if (has_acquisition) check(target.acquisition_errors);
+    check(target.application_errors);
+  }
+  return names;
+}
+
 ErrorTables::ErrorTables(Database& database, RestartLog& log, const LoadPlan& plan, bool has_acquisition)
     : database_(database), log_(log) {
   drop_unfinished_error_tables(database, log, true);
@@ -121,6 +144,7 @@ ErrorTables::ErrorTables(Database& database, RestartLog& log, const LoadPlan& pl
   }
   wanted_ = missing_;
   std::erase_if(missing_, [this](const Wanted& wanted) { return borrow(wanted.definition); });
+  if (!leftovers_.empty()) throw left_from_earlier_run(leftovers_);
 }
 
 // An empty one of the right shape is used as it is, and left in place.
@@ -139,11 +163,10 @@ bool ErrorTables::borrow(const Table& definition) {
     throw DatabaseError(Fault::helper_table_exists, fmt::format("{} exists, and is not an error table", name),
                         "give the task other ERRORTABLES");
   }
-  throw DatabaseError(
-      Fault::helper_table_exists, fmt::format("the error table {} is left from an earlier run", name),
-      fmt::format(
-          "read it with `mload rejects {0}` and drop it with `mload sql \"DROP TABLE {0}\"`, then run the job again",
-          name));
+  // A subcommand does not have the job's default database.
+  const TableName& table = definition.name;
+  leftovers_.push_back(table.schema.empty() || name.find('.') != std::string::npos ? name : table.schema + "." + name);
+  return false;
 }
 
 void ErrorTables::create() {

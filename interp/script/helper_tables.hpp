@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "interp/bind/catalog.hpp"
 #include "interp/script/restart_log.hpp"
 #include "runtime/load/plan.hpp"
 
@@ -35,7 +36,12 @@ class ErrorTables {
   RestartLog& log_;
   std::vector<Wanted> wanted_;
   std::vector<Wanted> missing_;
+  std::vector<std::string> leftovers_;  // of an earlier run
 };
+
+// For a run that changes nothing: those of the plan's error tables that exist, and cannot be used as they are.
+std::vector<TableName> error_tables_in_the_way(const LoadPlan& plan, bool has_acquisition, const Catalog& catalog,
+                                               Dialect& dialect);
 
 // Drops those of the tables in these log entries that exist. Error tables with rows go only if `with_rows`, and none
 // goes that has rows of another job. Returns the names of those that were kept.

@@ -12,6 +12,7 @@
 #include "interp/script/task_runner.hpp"
 #include "interp/sql/execution.hpp"
 #include "runtime/record/source.hpp"
+#include "runtime/stop_request.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -47,6 +48,7 @@ void Interpreter::run(const std::shared_ptr<const ScriptFile>& file, bool is_who
   while (ending_ == Ending::none) {
     const std::optional<Cut> cut = reader_.next();
     if (!cut) return;
+    heed_stop_request();
     interpret(*cut);
   }
 }

@@ -7,6 +7,7 @@
 #include "interp/script/interpreter.hpp"
 #include "interp/script/signals.hpp"
 #include "runtime/record/source.hpp"
+#include "runtime/stop_request.hpp"
 
 namespace mload {
 namespace {
@@ -21,6 +22,7 @@ class Job {
   explicit Job(Site site) : state_(std::move(site)), interpreter_(state_) {}
 
   int run(const std::string& first_commands, const std::string& path) {
+    let_signals_wait();
     guarded([&] {
       state_.listing.open();
       start_report();
@@ -58,6 +60,8 @@ class Job {
     try {
       work();
     } catch (const JobError& error) {
+      // A call that a signal has interrupted fails in its own words, which would mislead.
+      if (stop_is_requested && !failure_) return fail(stop_error());
       fail(error);
     } catch (const std::exception& error) {
       fail(JobError(error.what()));
@@ -107,7 +111,7 @@ class Job {
     Channel(site().report_file, "", return_code::fatal)
         .line(to_text({{"format", report_format},
                        {"return_code", has_ended ? state_.highest_code : return_code::fatal},
-                       {"error", has_ended ? error : Json("the job is still running, or was stopped by a signal")},
+                       {"error", has_ended ? error : Json("the job is still running, or was killed")},
                        {"log_table", state_.log ? Json(state_.log->name().shown) : Json()},
                        {"started", local_time(state_.variables.start_time, "%FT%T%z")},
                        {"ended", has_ended ? Json(local_time(std::time(nullptr), "%FT%T%z")) : Json()},

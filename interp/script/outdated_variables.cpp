@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "grammar/lexis.hpp"
 #include "interp/script/secrets.hpp"
+#include "runtime/fingerprint.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -20,7 +22,48 @@ std::string_view file_name_in(std::string_view import) {
   return rest.substr(0, is_quoted ? grammar::skip_token(rest, 0) : grammar::skip_bare_file_name(rest, 0));
 }
 
+constexpr const char* files_key = "accepted_files";
+
+// Nothing for a pipe, which can be read only once, and for a file that is gone or no longer has such a record.
+std::optional<std::vector<Accepted>> read_again(const ast::Accept& accept, const Site& site) try {
+  std::error_code missing;
+  if (!accept.from_environment && !std::filesystem::is_regular_file(site.find_file(accept.source.text).path, missing))
+    return std::nullopt;
+  return read_accepted(accept, site);
+} catch (const JobError&) {
+  return std::nullopt;
+}
+
+std::string digest_of(const ast::Accept& accept, const std::vector<Accepted>& values) {
+  return Fingerprint::of(to_text({accept.source.text, values}));
+}
+
 }  // namespace
+
+void OutdatedVariables::compare(const ast::Accept& accept, const std::vector<Accepted>& earlier, const RestartLog& log,
+                                const Site& site) {
+  const std::optional<std::vector<Accepted>> now = read_again(accept, site);
+  if (!now) return;
+  const std::string digest = digest_of(accept, *now);
+  for (const RestartLog::Entry& entry : log.entries()) {
+    if (entry.detail.contains(files_key) && entry.detail[files_key].contains(digest)) return;
+  }
+  for (std::size_t i = 0; i < std::min(accept.variables.size(), now->size()); ++i) {
+    if (i >= earlier.size() || to_text((*now)[i]) != to_text(earlier[i])) add(accept.variables[i].text);
+  }
+}
+
+void OutdatedVariables::watch(const ast::Accept& accept) {
+  if (!accept.from_environment) watched_.push_back(accept);
+}
+
+Json OutdatedVariables::state_of_files(const Site& site) const {
+  Json detail = Json::object();
+  for (const ast::Accept& accept : watched_) {
+    if (const auto now = read_again(accept, site)) detail[files_key][digest_of(accept, *now)] = true;
+  }
+  return detail;
+}
 
 void OutdatedVariables::add(const std::string& name) { names_.insert(to_upper(name)); }
 

@@ -56,7 +56,7 @@ class Previewer {
     if (cut->is("ENDIF") && (knows_all_ || !is_sure)) branches_.on_endif(*cut);
     preview_.may_log_on |= cut->is("LOGON") || cut->piece.head.empty();
     preview_.surely_logs_on |= cut->is("LOGON");
-    preview_.runs_commands |= cut->is("SYSTEM");
+
     files_may_change_ |= cut->is("SYSTEM") || cut->is("DISPLAY") || cut->is("ROUTE");
 
     bool has_variable = false;

@@ -16,7 +16,6 @@ struct Preview {
   // `is_whole` is false for a file that is only a part of its job.
   void read(const std::shared_ptr<const ScriptFile>& file, const Site& site, bool is_whole);
 
-  bool runs_commands = false;
   bool may_log_on = false;
   bool surely_logs_on = false;
   Secrets secrets;

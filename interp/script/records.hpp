@@ -3,6 +3,7 @@
 #include <boost/algorithm/hex.hpp>
 
 #include "interp/json.hpp"
+#include "interp/listing/causes.hpp"
 #include "runtime/load/outcome.hpp"
 #include "runtime/load/plan.hpp"
 
@@ -10,10 +11,12 @@
 namespace mload {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TableName, schema, name, shown)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ImportCounts, considered, satisfied, not_applied, rejected, skipped, empty_lines,
-                                   padded_lines)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ImportCounts, considered, satisfied, not_applied, rejected, skipped,
+                                                empty_lines, padded_lines, overfull_lines)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetCounts, inserts, updates, deletes, acquisition_errors, application_errors,
                                    ignored_duplicates, ignored_missing)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, import, label, statement, apply)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cause, is_early, origin, code, column, first_records, text, label)
 NLOHMANN_JSON_SERIALIZE_ENUM(Framing, {{Framing::fastload, "fastload"},
                                        {Framing::binary, "binary"},
                                        {Framing::text, "text"},
@@ -54,7 +57,8 @@ inline Json task_record(const LoadPlan& plan, const Outcome& counts, std::string
     record["targets"].push_back({{"table", target.table.name},
                                  {"et_table", target.acquisition_errors},
                                  {"uv_table", target.application_errors},
-                                 {"counts", counts.targets[i]}});
+                                 {"counts", counts.targets[i]},
+                                 {"causes", causes_for(plan, counts, i)}});
   }
   return record;
 }

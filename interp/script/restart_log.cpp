@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "grammar/lexis.hpp"
+#include "interp/site.hpp"
 #include "runtime/db/dialect.hpp"
 #include "runtime/fingerprint.hpp"
 #include "runtime/load/error_tables.hpp"
@@ -124,6 +125,10 @@ std::vector<RestartLog::Entry> RestartLog::helpers_of_last_task() const {
   return found;
 }
 
+std::string RestartLog::started() const {
+  return local_time(entries_.front().detail.value("started", std::time_t{0}), "%F %T");
+}
+
 bool RestartLog::has_steps_to_replay() const {
   return std::ranges::any_of(std::span(entries_).subspan(std::min(replayed_, entries_.size())), is_step);
 }
@@ -135,8 +140,9 @@ std::optional<RestartLog::Entry> RestartLog::replay(const std::string& digest, c
     if (entry.digest == digest) return entry;
     throw JobError(fmt::format("a restart is in progress, and line {} of {} is not the statement that ran there before",
                                place.file->position(place.span.begin).line, place.file->name()),
-                   fmt::format("undo the change to the script, or abandon the unfinished job with `mload release {}`",
-                               name_.shown));
+                   fmt::format("the run of {} did not finish: run it again with its script and values, or abandon it "
+                               "with `mload release {}`",
+                               started(), name_.shown));
   }
   return std::nullopt;
 }

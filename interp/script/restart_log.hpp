@@ -51,6 +51,8 @@ class RestartLog {
 
   const TableName& name() const { return name_; }
   const std::vector<Entry>& entries() const { return entries_; }
+  // When the job first ran, in local time.
+  std::string started() const;
   // The entries of a kind since the last task that finished.
   std::vector<Entry> since_last_task(std::string_view kind) const;
 

@@ -13,6 +13,7 @@
 #include "interp/script/signals.hpp"
 #include "runtime/file_descriptor.hpp"
 #include "runtime/record/source.hpp"
+#include "runtime/stop_request.hpp"
 
 namespace mload {
 namespace {
@@ -75,6 +76,7 @@ int run_system_command(const std::string& command) {
   pass_signals_to(child);
   const bool has_run = errno == 0 && ::waitpid(child, &status, 0) >= 0;
   pass_signals_to(0);
+  heed_stop_request();
   if (!has_run) throw JobError(fmt::format("cannot run the SYSTEM command: {}", system_reason()));
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }

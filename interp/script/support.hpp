@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "grammar/command_tree.hpp"
+#include "interp/json.hpp"
 #include "interp/script/variables.hpp"
 #include "interp/site.hpp"
 
@@ -15,6 +16,10 @@ struct Accepted {
   std::string text;
   bool quoted = false;
 };
+
+// As the restart log keeps it.
+inline void to_json(Json& json, const Accepted& value) { json = Json::array({value.text, value.quoted}); }
+inline void from_json(const Json& json, Accepted& value) { value = {json.at(0), json.at(1)}; }
 
 // The values that an ACCEPT reads: an environment variable's, or those of a file's first record. Throws JobError.
 std::vector<Accepted> read_accepted(const ast::Accept& accept, const Site& site);

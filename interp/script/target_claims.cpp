@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "runtime/db/dialect.hpp"
+#include "runtime/stop_request.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -33,6 +34,7 @@ TargetClaims::TargetClaims(const LoadPlan& plan, const ast::Begin& begin, JobSta
           throw DatabaseError(Fault::lock_timeout, fmt::format("another job is still loading {}", shown),
                               "TABLEWAIT gives the hours to wait");
         }
+        heed_stop_request();
         std::this_thread::sleep_for(50ms);
       }
       dialect_.release(log.claim_name(true));

@@ -19,6 +19,7 @@
 #include "runtime/load/application.hpp"
 #include "runtime/load/error_tables.hpp"
 #include "runtime/load/rejection.hpp"
+#include "runtime/stop_request.hpp"
 
 namespace mload {
 namespace {
@@ -61,7 +62,7 @@ class TaskRunner {
     try {
       return job_.session.site.dry_run ? rehearse() : load();
     } catch (const JobError& error) {
-      note_failure(error);
+      note_failure(stop_is_requested ? stop_error() : error);
       throw;
     }
   }
@@ -87,6 +88,11 @@ class TaskRunner {
   Outcome& outcome() { return acquired_.value().outcome(); }
 
   bool rehearse() {
+    for (const TableName& name :
+         error_tables_in_the_way(plan_, !begin_.deletes, job_.session.catalog, database_.dialect())) {
+      listing_.warn(fmt::format(
+          "The error table {} exists. Unless the script empties it, a real run stops here with 2554.", name.shown));
+    }
     listing_.section("MultiLoad Acquisition Phase");
     for (std::size_t i = 0; i < plan_.imports.size() && !outcome().reached_error_limit; ++i) {
       show_first_records(plan_, plan_.imports[i], listing_);
@@ -192,6 +198,7 @@ class TaskRunner {
     for (const ImportCounts& counts : outcome().imports) records += counts.considered;
     Progress progress("Applying");
     application.finish([&](double fraction) {
+      heed_stop_request();
       progress.show(fraction, static_cast<std::uint64_t>(fraction * static_cast<double>(records)));
     });
   }
@@ -294,7 +301,9 @@ void adopt_record(const Json& record, JobState& job) {
   const bool has_rejects = std::ranges::any_of(variables.targets, [](const TargetCounts& counts) {
     return counts.acquisition_errors + counts.application_errors > 0;
   });
-  if (has_rejects && job.session.settings.strict) job.raise_code(return_code::warning);
+  const bool has_skipped =
+      std::ranges::any_of(variables.imports, [](const ImportCounts& counts) { return counts.rejected > 0; });
+  if ((has_rejects || has_skipped) && job.session.settings.strict) job.raise_code(return_code::warning);
   job.tasks.push_back(record);
 }
 

@@ -4,6 +4,7 @@
 
 #include "interp/script/signals.hpp"
 #include "runtime/db/dialect.hpp"
+#include "runtime/stop_request.hpp"
 
 namespace mload {
 
@@ -33,6 +34,8 @@ void TaskTransaction::commit(const Outcome& outcome, const std::function<void()>
   error_tables_.note_filled(outcome);
   conclude();
   if (!keeps_ddl_apart_) error_tables_.drop_empty(outcome);
+  // The signal may have ended the writer of a pipe too, and so cut the input short.
+  heed_stop_request();
   if (!outcome.reached_error_limit) set_exposure(Exposure::committing);
   transaction_.value().commit();
   if (!outcome.reached_error_limit) set_exposure(Exposure::task_committed);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <chrono>
-#include <filesystem>
 
 #include "runtime/db/dialect.hpp"
 #include "runtime/db/url.hpp"
@@ -29,8 +28,7 @@ Session::Session(Site given) : site(std::move(given)), settings(site.settings), 
 
 void Session::connect(const ast::Logon* logon) {
   std::string url = site.find_database(logon == nullptr ? std::nullopt : std::optional(logon->tdpid.text));
-  std::error_code error;
-  if (site.dry_run && url.starts_with("sqlite:") && !std::filesystem::exists(url.substr(7), error)) url = stand_in;
+  if (site.dry_run && is_missing_file(url)) url = stand_in;
   const Credentials credentials =
       logon == nullptr ? Credentials{} : Credentials{from_wallet(logon->user.text), from_wallet(logon->password.text)};
   database_ = open_database(url, credentials);

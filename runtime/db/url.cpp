@@ -1,6 +1,7 @@
 // Chooses a backend by URL.
 #include "runtime/db/url.hpp"
 
+#include <filesystem>
 #include <regex>
 
 #include "runtime/db/database.hpp"
@@ -24,6 +25,12 @@ std::unique_ptr<Database> open_backend(const std::string& url, const Credentials
 }
 
 }  // namespace
+
+bool is_missing_file(const std::string& url) {
+  std::error_code unknown;
+  return url.starts_with("sqlite:") && url != "sqlite::memory:" &&
+         !std::filesystem::exists(url.substr(url.find(':') + 1), unknown);
+}
 
 std::vector<std::string> secrets_in(const std::string& url) {
   if (url.starts_with("sqlite:")) return {};

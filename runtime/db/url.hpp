@@ -13,6 +13,9 @@ namespace mload {
 // Opens sqlite:PATH, postgresql://... or odbc:... The credentials count only if the URL names no user.
 std::unique_ptr<Database> open_database(const std::string& url, const Credentials& credentials = {});
 
+// Whether the URL names a SQLite file that opening it would create.
+bool is_missing_file(const std::string& url);
+
 // The passwords that a URL holds.
 std::vector<std::string> secrets_in(const std::string& url);
 

@@ -29,11 +29,13 @@ std::size_t column_fed_by(const Statement& statement, std::size_t field) {
 Problem check_fields(const Statement& statement, const Cutter& cutter) {
   for (const std::size_t field : statement.fields) {
     const Value& value = cutter.values()[field];
-    if (value.is_fault())
-      return {value.fault(), value.fault() == Fault::short_record ? no_column : column_fed_by(statement, field)};
+    if (!value.is_fault()) continue;
+    if (value.fault() == Fault::short_record) return {.fault = Fault::short_record, .field = field};
+    return {value.fault(), column_fed_by(statement, field)};
   }
   for (const std::size_t field : statement.typed_fields) {
-    if (cutter.is_padded(field) && cutter.values()[field].is_present()) return {Fault::short_record};
+    if (cutter.is_padded(field) && cutter.values()[field].is_present())
+      return {.fault = Fault::short_record, .field = field};
   }
   return {};
 }
@@ -95,6 +97,7 @@ void Converter::convert_record(bool unterminated) {
   cut_columns_.clear();
   if (const Flaw flaw = cutter_.cut(record_, unterminated, frame_); flaw != Flaw::none) return reject_flawed(flaw);
   counts.padded_lines += cutter_.was_padded() ? 1U : 0U;
+  counts.overfull_lines += cutter_.had_surplus() ? 1U : 0U;
 
   bool selected = false;
   for (const Apply& apply : import_.applies) {
@@ -167,8 +170,9 @@ void Converter::reject(std::size_t statement, Problem problem) {
         fmt::format("record {} of '{}' is not valid UTF-8", record_number_, import_.name),
         "name the file's character set with -c, such as -c ASCII for Windows-1252, -c LATIN1_0A or -c EBCDIC");
   }
-  result_.errors.push_back(
-      {{Tally::Stage::acquisition, statement, problem.column, problem.fault}, record_number_, result_.sent});
+  result_.errors.push_back({{Tally::Stage::acquisition, statement, problem.column, problem.fault, problem.field},
+                            record_number_,
+                            result_.sent});
   const std::array row{Value::exact(statement), Value::exact(record_number_),
                        Value::exact(static_cast<std::int64_t>(problem.column)), Value(problem.fault),
                        Value::text(record_)};

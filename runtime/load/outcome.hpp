@@ -19,6 +19,7 @@ struct ImportCounts {
   std::uint64_t skipped = 0;   // before FROM
   std::uint64_t empty_lines = 0;
   std::uint64_t padded_lines = 0;
+  std::uint64_t overfull_lines = 0;  // with more items than their layout
 
   ImportCounts& operator+=(const ImportCounts& more) {
     considered += more.considered;
@@ -28,6 +29,7 @@ struct ImportCounts {
     skipped += more.skipped;
     empty_lines += more.empty_lines;
     padded_lines += more.padded_lines;
+    overfull_lines += more.overfull_lines;
     return *this;
   }
 };
@@ -60,6 +62,8 @@ struct TargetCounts {
 // How often each kind of trouble came up, and in which records first.
 class Tally {
  public:
+  static constexpr std::size_t records_named = 3;
+
   enum class Stage : std::uint8_t { acquisition, application, cut, taken_by_trigger };
 
   struct Kind {
@@ -67,6 +71,11 @@ class Tally {
     std::size_t statement;
     std::size_t column;
     Fault fault;
+    std::size_t field = no_field;
+
+    int code() const {
+      return stage == Stage::acquisition ? describe(fault).acquisition_code : describe(fault).application_code;
+    }
 
     bool is_error() const { return stage <= Stage::application; }
     auto operator<=>(const Kind&) const = default;
@@ -94,8 +103,6 @@ class Tally {
   const std::map<Kind, Entry>& entries() const { return entries_; }
 
  private:
-  static constexpr std::size_t records_named = 3;
-
   static void note(Entry& entry, std::uint64_t record) {
     auto& records = entry.first_records;
     const auto place = std::ranges::lower_bound(records, record);

@@ -17,11 +17,13 @@
 namespace mload {
 
 inline constexpr std::size_t no_column = std::numeric_limits<std::size_t>::max();
+inline constexpr std::size_t no_field = no_column;
 
 // What is wrong with a change, if anything, and the column to blame.
 struct Problem {
   Fault fault = Fault::none;
   std::size_t column = no_column;
+  std::size_t field = no_field;  // of the layout, that the record is too short for
 
   explicit operator bool() const { return fault != Fault::none; }
 };
@@ -59,6 +61,8 @@ struct Origin {
   int label = 0;
   int statement = 0;
   int apply = 0;
+
+  bool operator==(const Origin&) const = default;
 };
 
 // One DML statement, as one APPLY clause reaches it.
@@ -66,6 +70,7 @@ struct Statement {
   Verb verb = Verb::insert;
   std::size_t target = 0;
   Origin origin;
+  std::string label;  // for messages
 
   // An insert has one parameter for each column, and a lookup for each that it gives a value.
   std::vector<Parameter> parameters;

@@ -60,6 +60,7 @@ Cutter::Cutter(const Layout& layout, const RecordFormat& format)
 Flaw Cutter::cut(std::string_view record, bool unterminated, Frame& frame) {
   has_faults_ = false;
   was_padded_ = false;
+  had_surplus_ = false;
   frame.inputs = values_.data();
   const Flaw flaw =
       format_.delimited ? cut_delimited(record, frame.arena) : cut_by_position(record, unterminated, frame.arena);
@@ -83,6 +84,7 @@ Flaw Cutter::cut_delimited(std::string_view record, Arena& arena) {
   }
   const Split split = split_line(line.text(), format_.delimiting, items_, arena);
   flawed_item_ = split.count;
+  had_surplus_ = split.has_surplus;
   if (has_unexpected_quotes(line.text())) return Flaw::unexpected_quotes;
   if (split.flaw != Flaw::none) return split.flaw;
 
@@ -154,6 +156,12 @@ std::size_t Cutter::locate(std::string_view record) {
   return length;
 }
 
+// Under a single-byte set too: an editor may have saved the file as UTF-8, and so shifted its fields.
+bool Cutter::fits_as_utf8(std::string_view record, std::size_t length) const {
+  return format_.charset.extends_ascii() && format_.charset.family != Charset::Family::multibyte &&
+         record.size() > length && character_count(record) <= length && is_valid_utf8(record);
+}
+
 Flaw Cutter::cut_by_position(std::string_view record, bool unterminated, Arena& arena) {
   const std::size_t length = fixed_length_ ? *fixed_length_ : locate(record);
   const bool plain = format_.charset.extends_ascii() && is_plain(record);
@@ -164,10 +172,7 @@ Flaw Cutter::cut_by_position(std::string_view record, bool unterminated, Arena& 
       cut_by_characters(record, unterminated, arena);
       return format_.match_length && record_size_ != length ? Flaw::wrong_length : Flaw::none;
     }
-    if (format_.positions == Positions::unstated && format_.charset.family == Charset::Family::utf8 &&
-        record.size() > length && character_count(record) <= length && is_valid_utf8(record)) {
-      return Flaw::counts_characters;
-    }
+    if (format_.positions == Positions::unstated && fits_as_utf8(record, length)) return Flaw::counts_characters;
   }
   if (format_.match_length && record.size() != length) return Flaw::wrong_length;
   was_padded_ = is_line && record.size() < length && !unterminated;
@@ -300,6 +305,11 @@ Cutter::Explanation Cutter::explain(Flaw flaw, std::string_view record) const {
       return {fmt::format("has {} bytes, which is not the length of layout {}", record.size(), layout_.name),
               "MATCHLEN is ON"};
     case Flaw::counts_characters:
+      if (format_.charset.family != Charset::Family::utf8) {
+        return {fmt::format("looks like UTF-8, and is longer than layout {} in {}", layout_.name, format_.charset.name),
+                "save the file in that character set, or run with -c UTF8 --positions characters; --positions bytes "
+                "reads it as it is"};
+      }
       return {fmt::format("fits layout {} in characters, but not in bytes", layout_.name),
               "run with --positions characters if the file's columns count characters, or else --positions bytes"};
     case Flaw::none: break;

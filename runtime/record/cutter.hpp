@@ -34,6 +34,7 @@ class Cutter {
   std::span<const Value> values() const { return values_; }
   bool has_faults() const { return has_faults_; }
   bool was_padded() const { return was_padded_; }
+  bool had_surplus() const { return had_surplus_; }
   // Whether some of the field lies beyond the end of a padded line.
   bool is_padded(std::size_t field) const { return was_padded_ && places_[field].end > record_size_; }
   // The field's bytes, counted from 0. Not for delimited records.
@@ -57,6 +58,7 @@ class Cutter {
   };
 
   Flaw cut_delimited(std::string_view record, Arena& arena);
+  bool fits_as_utf8(std::string_view record, std::size_t length) const;
   bool has_unexpected_quotes(std::string_view line) const;
   Flaw cut_by_position(std::string_view record, bool unterminated, Arena& arena);
   void cut_by_characters(std::string_view record, bool unterminated, Arena& arena);
@@ -84,6 +86,7 @@ class Cutter {
   std::size_t flawed_item_ = 0;
   bool has_faults_ = false;
   bool was_padded_ = false;
+  bool had_surplus_ = false;
 };
 
 }  // namespace mload

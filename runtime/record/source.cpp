@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -10,13 +11,23 @@
 
 #include "runtime/file_descriptor.hpp"
 #include "runtime/fingerprint.hpp"
-#include "runtime/job_error.hpp"
+#include "runtime/stop_request.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
 namespace {
 
+constexpr std::size_t longest_dd_name = 8;
+constexpr int patience_milliseconds = 100;
 constexpr std::size_t compressed_buffer_size = 256 << 10;
+
+// For a name from the system that the script was written on.
+std::string mapping_help(const std::string& path) {
+  if (path.find('\\') != std::string::npos) return "map a Windows folder in mloadcfg.dat, as in PATH.D:\\ETL=/srv/etl";
+  if (path.size() <= longest_dd_name && path == to_upper(path) && path.find_first_of("./") == std::string::npos)
+    return fmt::format("if it is a DD name, give its file in the environment, as in DD_{}=/srv/etl/file", path);
+  return {};
+}
 
 class FileSource : public Source {
  public:
@@ -24,14 +35,14 @@ class FileSource : public Source {
       : path_(path), file_(path == standard_input ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
     if (file_.is_open()) return;
     const std::string reason = system_reason();
-    throw JobError(fmt::format("cannot open '{}': {}", path, reason),
-                   path.find('\\') == std::string::npos
-                       ? ""
-                       : "map a Windows folder in mloadcfg.dat, as in PATH.D:\\ETL=/srv/etl");
+    throw JobError(fmt::format("cannot open '{}': {}", path, reason), mapping_help(path));
   }
 
   std::size_t read(std::span<char> buffer) override {
     for (;;) {
+      heed_stop_request();
+      // A signal interrupts only one thread, which may not be the one that waits for a pipe.
+      if (pollfd wanted{.fd = file_.get(), .events = POLLIN}; ::poll(&wanted, 1, patience_milliseconds) <= 0) continue;
       const ssize_t count = ::read(file_.get(), buffer.data(), buffer.size());
       if (count >= 0) return static_cast<std::size_t>(count);
       if (errno != EINTR) throw JobError(fmt::format("cannot read '{}': {}", path_, system_reason()));

@@ -64,7 +64,8 @@ Split split_line(std::string_view line, const Delimiting& rules, std::span<std::
     if (rules.trim_leading || rules.trim_trailing)
       item = strip(item, rules.pad, rules.trim_leading, rules.trim_trailing);
   }
-  return {Flaw::none, items.size()};
+  const auto is_data = [&rules](char c) { return c != ' ' && rules.delimiter.find(c) == std::string::npos; };
+  return {Flaw::none, items.size(), std::ranges::any_of(line, is_data)};
 }
 
 }  // namespace mload

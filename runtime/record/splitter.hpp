@@ -24,7 +24,8 @@ enum class Flaw : std::uint8_t {
 
 struct Split {
   Flaw flaw = Flaw::none;
-  std::size_t count = 0;  // items found before the flaw
+  std::size_t count = 0;     // items found before the flaw
+  bool has_surplus = false;  // something other than delimiters and blanks follows the last item
 };
 
 // Cuts a VARTEXT line into `items`, unquoted and trimmed. Surplus items are ignored.

@@ -10,8 +10,7 @@ constexpr FaultInfo same(Fault fault, int code, std::string_view cause) { return
 // The one table of Teradata's error numbers. Several are unconfirmed: docs/errors.md says which.
 constexpr std::array faults{
     same(Fault::none, 0, "no error"),
-    same(Fault::short_record, 2673,
-         "the record ends within a number, a date or a binary field, or has the wrong length for its layout"),
+    same(Fault::short_record, 2673, "the record is too short for its layout"),
     same(Fault::malformed_text, 6705, "the bytes are not text in the character set named by -c"),
     FaultInfo{Fault::bad_packed_decimal, 2620, 2679, 2620, "the bytes are not a packed decimal"},
     FaultInfo{Fault::bad_number, 2620, 2679, 2621, "a character does not belong in a number"},

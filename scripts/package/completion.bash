@@ -4,7 +4,7 @@ _mload() {
   local word help words='' pattern='(?<=^  |,)--?[A-Za-z][a-z-]*'
   help=$("$1" --help)
   for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
-    if [[ $word =~ ^(sql|adopt|rejects|status|history|release|lint)$ ]]; then words=$("$1" "$word" --help); fi
+    if [[ $word =~ ^(sql|adopt|rejects|status|history|release|lint|lsp)$ ]]; then words=$("$1" "$word" --help); fi
   done
   [[ -n $words ]] || pattern+='|(?<=^  )[a-z]+'
   help+=$'\n'$words

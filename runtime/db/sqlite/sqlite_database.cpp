@@ -13,6 +13,7 @@
 #include "runtime/db/sqlite/sql_functions.hpp"
 #include "runtime/db/sqlite/sqlite_dialect.hpp"
 #include "runtime/db/sqlite/sqlite_values.hpp"
+#include "runtime/stop_request.hpp"
 
 namespace mload {
 namespace {
@@ -129,7 +130,7 @@ class SqliteDatabase final : public Database {
   int keep_waiting(int tries) const {
     using namespace std::chrono_literals;
     constexpr auto pause = 10ms;
-    if (pause * tries >= std::max<std::chrono::milliseconds>(patience().limit, 2s)) return 0;
+    if (stop_is_requested || pause * tries >= std::max<std::chrono::milliseconds>(patience().limit, 2s)) return 0;
     if (pause * tries == 1s) patience().on_wait();
     std::this_thread::sleep_for(pause);
     return 1;

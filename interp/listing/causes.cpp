@@ -1,0 +1,101 @@
+#include "interp/listing/causes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/load/error_tables.hpp"
+#include "runtime/value/conversion.hpp"
+
+namespace mload {
+namespace {
+
+// For text that is not a date or time, the FORMAT that it was read with is the likeliest thing to change.
+std::string expected_spelling(const Statement& statement, std::size_t column) {
+  std::string hint;
+  const auto note = [&hint](const Expr& node) {
+    if (node.name != convert_node || !node.type.is_datetime() || !node.arguments[0]->type.is_text()) return;
+    hint = fmt::format(" for {}; if it is spelt otherwise, write :field ({}, FORMAT '...')",
+                       node.detail.empty() ? "the default FORMAT" : fmt::format("FORMAT '{}'", node.detail),
+                       to_string(node.type));
+  };
+  for (const Parameter& parameter : statement.parameters) {
+    if (parameter.column == column) walk(*parameter.value, note);
+  }
+  return hint;
+}
+
+const Import& import_of(const LoadPlan& plan, const Statement& statement) {
+  return plan.imports[static_cast<std::size_t>(statement.origin.import - 1)];
+}
+
+bool has_companions(const LoadPlan& plan, const Statement& statement) {
+  if (statement.origin.apply == 0) return false;
+  const std::vector<Apply>& applies = import_of(plan, statement).applies;
+  return applies.size() > 1 || applies.front().statements.size() > 1;
+}
+
+std::string shortfall(const Import& import, std::size_t number) {
+  const Field& field = import.layout.fields[number];
+  const Extent extent = extent_of(field, import.format);
+  if (extent.prefix > 0)
+    return fmt::format("field {} is longer than it is declared, or than the rest of the record", field.name);
+  const std::optional<std::size_t> start = fixed_offsets(import.layout, import.format)[number];
+  const std::size_t first = indicator_size(import.layout) + start.value_or(0) + 1;
+  return fmt::format("the record is too short for field {}{}", field.name,
+                     start && !field.concatenation ? fmt::format(", at {}-{}", first, first + extent.size - 1) : "");
+}
+
+std::string what_failed(const LoadPlan& plan, const Tally::Kind& kind) {
+  const Statement& statement = plan.statements[kind.statement];
+  if (kind.field != no_field) return shortfall(import_of(plan, statement), kind.field);
+  const bool misspelt =
+      kind.fault == Fault::bad_date || kind.fault == Fault::bad_time || kind.fault == Fault::bad_timestamp;
+  return fmt::format("{}{}", describe(kind.fault).cause, misspelt ? expected_spelling(statement, kind.column) : "");
+}
+
+std::string with_hints(const LoadPlan& plan, const Tally::Kind& kind, const Tally::Entry& entry) {
+  const bool unconvertible = kind.fault >= Fault::bad_number && kind.fault <= Fault::bad_period;
+  const bool may_be_header = unconvertible && entry.count == 1 && entry.first_records.front() == 1;
+  // Loaded again after mending, such a record would update its row twice.
+  const bool is_half_applied =
+      kind.stage == Tally::Stage::acquisition && kind.statement > 0 && plan.statements[kind.statement - 1].else_insert;
+  return fmt::format("{}{}{}", what_failed(plan, kind), may_be_header ? "; if it is a header, FROM 2 skips it" : "",
+                     is_half_applied ? "; this stops only the upsert's INSERT, not its UPDATE" : "");
+}
+
+}  // namespace
+
+std::string cause_of(const LoadPlan& plan, const Tally::Kind& kind, const Tally::Entry& entry) {
+  if (kind.column == no_column) return with_hints(plan, kind, entry);
+  const Table& table = plan.targets[plan.statements[kind.statement].target].table;
+  return fmt::format("column {}: {}", table.columns[kind.column].shown(), with_hints(plan, kind, entry));
+}
+
+std::vector<Cause> causes_for(const LoadPlan& plan, const Outcome& outcome, std::size_t target) {
+  std::vector<Cause> causes;
+  for (const auto& [kind, entry] : outcome.tally.entries()) {
+    const Statement& statement = plan.statements[kind.statement];
+    if (!kind.is_error() || statement.target != target) continue;
+    causes.push_back({kind.stage == Tally::Stage::acquisition, statement.origin, kind.code(),
+                      std::string(error_field(plan.targets[target].table, kind.column).text()), entry.first_records,
+                      with_hints(plan, kind, entry), has_companions(plan, statement) ? statement.label : ""});
+  }
+  return causes;
+}
+
+std::string explain(const Cause& row, const std::vector<Cause>& causes) {
+  std::vector<const Cause*> fitting;
+  for (const Cause& cause : causes) {
+    if (cause.is_early != row.is_early || cause.origin != row.origin || cause.code != row.code ||
+        cause.column != row.column)
+      continue;
+    const std::uint64_t record = row.first_records.front();
+    if (std::ranges::binary_search(cause.first_records, record)) return cause.text;
+    if (cause.first_records.size() == Tally::records_named && cause.first_records.back() < record)
+      fitting.push_back(&cause);
+  }
+  return fitting.size() == 1 ? fitting.front()->text : std::string(cause_of_code(row.code));
+}
+
+}  // namespace mload

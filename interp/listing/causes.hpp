@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/load/outcome.hpp"
+#include "runtime/load/plan.hpp"
+
+// Why rows were rejected, in words. None of it shows a record's contents.
+namespace mload {
+
+// With the column, if one is to blame.
+std::string cause_of(const LoadPlan& plan, const Tally::Kind& kind, const Tally::Entry& entry);
+
+// Error tables have only a code, which several faults may share. These are kept in the history to say more.
+struct Cause {
+  bool is_early = false;  // of ET rows
+  Origin origin;
+  int code = 0;
+  std::string column;  // as the error table has it
+  std::vector<std::uint64_t> first_records;
+  std::string text;
+  std::string label;  // of the statement, if its IMPORT has others, which may have applied the record
+};
+
+std::vector<Cause> causes_for(const LoadPlan& plan, const Outcome& outcome, std::size_t target);
+// The text of the cause that an error table's row has, or else what its code means. `row` names that row's record.
+std::string explain(const Cause& row, const std::vector<Cause>& causes);
+
+}  // namespace mload

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <atomic>
+
+#include "runtime/job_error.hpp"
+
+namespace mload {
+
+// Set by a signal's handler, and never cleared. Long work and waits look at it between their steps.
+inline std::atomic<bool> stop_is_requested = false;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+inline JobError stop_error() { return JobError("stopped by a signal"); }
+
+inline void heed_stop_request() {
+  if (stop_is_requested) throw stop_error();
+}
+
+}  // namespace mload
