@@ -141,6 +141,11 @@ std::strong_ordering compare_text(std::string_view left, std::string_view right,
   left = trim_right(left);
   right = trim_right(right);
   const auto take = [case_specific](std::string_view& text) {
+    if (!text.empty() && static_cast<unsigned char>(text.front()) < 0x80) {
+      const char plain = text.front();
+      text.remove_prefix(1);
+      return static_cast<char32_t>(case_specific ? plain : ascii_upper(plain));
+    }
     const char32_t character = text.empty() ? U' ' : take_character(text);
     return case_specific ? character : to_upper(character);
   };

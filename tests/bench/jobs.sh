@@ -24,6 +24,32 @@ time_jobs() {
     done
     report "$name" "$count" mload_clean varied
   done
+  time_visit_writes "$count"
+}
+
+# The database's own work for the last job: only its net writes, from rows that are ready, sorted and located.
+time_visit_writes() {
+  local address=ctid
+  [[ $db != sqlite ]] || address=rowid
+  sql 'CREATE TABLE loaded AS SELECT * FROM visits; DROP TABLE visits'
+  mload sql --db "${urls[$db]}" <"$files/jobs/visits.sql"
+  job_records visits "$1" 1
+  measure mload --db "${urls[$db]}" "$files/jobs/visits.mload"
+  local same='l.patient = v.patient AND l.ward = v.ward AND l.opened = v.opened AND l.note = v.note'
+  sql "CREATE INDEX loaded_by ON loaded (patient); CREATE TABLE earlier AS SELECT $address AS address, * FROM visits;
+       CREATE INDEX earlier_by ON earlier (patient);
+       CREATE TABLE gone AS SELECT address FROM earlier v WHERE NOT EXISTS (SELECT 1 FROM loaded l WHERE $same) ORDER BY 1;
+       CREATE TABLE closing AS SELECT address, max(l.closed) AS day FROM earlier v JOIN loaded l ON $same
+         WHERE v.closed IS NULL AND l.closed IS NOT NULL GROUP BY 1 ORDER BY 1;
+       CREATE TABLE added AS SELECT * FROM loaded l WHERE NOT EXISTS (SELECT 1 FROM earlier v WHERE $same) ORDER BY 1"
+  settle
+  local writes="BEGIN; DELETE FROM visits WHERE $address IN (SELECT address FROM gone);
+                UPDATE visits SET closed = day FROM closing WHERE visits.$address = address;
+                INSERT INTO visits SELECT * FROM added; COMMIT"
+  if [[ $db == sqlite ]]; then measure sqlite3 bench.db "$writes"; else measure psql -X "$PG_URL" -c "$writes"; fi
+  cp measured ready_rows.times
+  report visits "$1" ready_rows varied
+  sql 'DROP TABLE loaded; DROP TABLE earlier; DROP TABLE gone; DROP TABLE closing; DROP TABLE added'
 }
 
 # at_two_sizes NAME WORKLOAD COUNT, with these set as needed: native (the database's SQL, run after the table is

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cstdlib>
-#include <map>
 #include <optional>
 #include <unordered_map>
 #include <utility>
@@ -13,6 +12,7 @@
 #include "runtime/db/postgres/log_writer_alarm.hpp"
 #include "runtime/db/postgres/postgres_dialect.hpp"
 #include "runtime/db/postgres/row_statements.hpp"
+#include "runtime/db/postgres/shard_routing.hpp"
 #include "runtime/db/postgres/wire_format.hpp"
 #include "runtime/db/row_sql.hpp"
 #include "runtime/value/canonical.hpp"
@@ -23,7 +23,6 @@ namespace {
 
 constexpr std::size_t copy_piece_size = 32 << 10;
 constexpr std::size_t most_rows_in_pipeline = 500;
-constexpr std::size_t least_rows_to_divide = 500;
 
 class PostgresDatabase final : public Database, private Libpq {
  public:
@@ -142,18 +141,12 @@ class PostgresDatabase final : public Database, private Libpq {
   // Gives `work` all the rows, or on Citus those of a few shards at a time.
   void by_shards(const Table& table, const Match& match, Rows rows,
                  const std::function<void(const RowStatements&, Rows)>& work) {
-    const Slot* slot = RowStatements::shard_slot(table, match);
-    if (table.shards_at_once == 0 || slot == nullptr || rows.size() < least_rows_to_divide)
-      return work(statements(), rows);
-    std::map<std::uint64_t, std::vector<Row>> parts;
-    auto next = rows.begin();
-    send(statements().find_shards(table, *slot, rows));
-    // Shards are numbered in turn as they are dealt to the workers.
-    read(std::array{Type::of(Kind::bigint)}, [&](std::span<const Value> shard) {
-      parts[static_cast<std::uint64_t>(shard.front().integer()) / table.shards_at_once].push_back(*next++);
-      return true;
+    const auto parts = divide_by_shards(table, match, rows, [&](const Slot& slot, const RowSink& sink) {
+      send(statements().find_shards(table, slot, rows));
+      read(std::array{Type::of(Kind::bigint)}, sink);
     });
-    for (const auto& [number, part] : parts) work(statements().for_few_shards(), part);
+    if (parts.empty()) work(statements(), rows);
+    for (const std::vector<Row>& part : parts) work(statements().for_few_shards(), part);
   }
 
   bool names_a_user(const std::string& url) const {

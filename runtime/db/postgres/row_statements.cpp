@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <utility>
 
+#include "runtime/db/postgres/shard_routing.hpp"
 #include "runtime/db/postgres/wire_format.hpp"
 #include "runtime/db/row_sql.hpp"
 
@@ -92,7 +92,7 @@ RowStatements::Statement RowStatements::update(const Table& table, const Slots& 
                                          assignment_list(dialect_, values, parameters.values()),
                                          parameters.are_arrays() ? " FROM " + parameters.source() : "",
                                          match_condition(dialect_, match, "t.", parameters.values(values.size())),
-                                         filter_for_shards(table, match, rows, values.size())));
+                                         shard_hints(table, match, rows, values.size())));
 }
 
 RowStatements::Statement RowStatements::erase(const Table& table, const Match& match, Rows rows) const {
@@ -106,34 +106,10 @@ RowStatements::Statement RowStatements::find_shards(const Table& table, const Sl
                                          parameters.source()));
 }
 
-const Slot* RowStatements::shard_slot(const Table& table, const Match& match) {
-  const auto found = std::ranges::find_if(match.equal, [&table](const Slot& slot) {
-    return table.distribution_column && slot.column->name == table.columns[*table.distribution_column].name &&
-           slot.comparison != Comparison::identical && slot.column->equality != Equality::folded;
-  });
-  return found == match.equal.end() ? nullptr : &*found;
-}
-
-// Citus leaves out the shards that a list of values does not reach, but takes no such hint from a join.
-std::string RowStatements::filter_for_shards(const Table& table, const Match& match, Rows rows,
-                                             std::size_t skipped) const {
-  const Slot* slot = shard_slot(table, match);
-  if (!are_for_few_shards_ || slot == nullptr || !takes_arrays(match.equal, rows))
-    return range_for_shards(table, match, rows);
-  return fmt::format("{} AND t.{} = ANY (${}{}::{}[])", range_for_shards(table, match, rows),
-                     dialect_.quote(slot->column->name),
-                     skipped + static_cast<std::size_t>(slot - match.equal.data()) + 1,
-                     is_opaque(*slot) ? "::text[]" : "", slot->column->cast_type);
-}
-
-// Every shard gets all the keys. Where they lie close together, it need only go through its own rows of their range.
-std::string RowStatements::range_for_shards(const Table& table, const Match& match, Rows rows) const {
-  constexpr int most_numbers_per_key = 32;
-  if (!table.distribution_column || rows.size() == 1 || match.equal.empty()) return "";
-  const Slot& slot = match.equal.front();
-  const auto range = dense_range(slot, rows, most_numbers_per_key);
-  return range ? fmt::format(" AND t.{} BETWEEN {} AND {}", dialect_.quote(slot.column->name), range->min, range->max)
-               : "";
+std::string RowStatements::shard_hints(const Table& table, const Match& match, Rows rows, std::size_t skipped) const {
+  const bool lists_shards = are_for_few_shards_ && takes_arrays(match.equal, rows);
+  return within_range(dialect_, table, match, rows) +
+         (lists_shards ? within_shards(dialect_, table, match, skipped) : "");
 }
 
 RowStatements::Statement RowStatements::with_condition(const std::string& start, const Table& table, const Match& match,
@@ -147,11 +123,11 @@ RowStatements::Statement RowStatements::with_condition(const std::string& start,
     const std::string is_listed =
         fmt::format("t.{} = ANY ({}::{}[])", dialect_.quote(first.name), parameters.mark(1), first.cast_type);
     // IS TRUE hides the list from the index and from Citus, which would work out a shard for each key.
-    const std::string range = are_for_few_shards_ ? "" : range_for_shards(table, match, rows);
+    const std::string range = are_for_few_shards_ ? "" : within_range(dialect_, table, match, rows);
     return parameters.given_to(start + (range.empty() ? is_listed : fmt::format("({}) IS TRUE{}", is_listed, range)));
   }
   return parameters.given_to(start + membership_condition(dialect_, match, parameters.source(), parameters.values()) +
-                             (are_for_few_shards_ ? filter_for_shards(table, match, rows, 0) : ""));
+                             (are_for_few_shards_ ? shard_hints(table, match, rows, 0) : ""));
 }
 
 }  // namespace mload

@@ -31,8 +31,7 @@ class RowStatements {
   Statement update(const Table& table, const Slots& values, const Match& match, Rows rows) const;
   Statement erase(const Table& table, const Match& match, Rows rows) const;
 
-  // For Citus: the slot by which a match decides a row's shard, if any, and the shard of each row in turn.
-  static const Slot* shard_slot(const Table& table, const Match& match);
+  // For Citus: the shard of each row in turn.
   Statement find_shards(const Table& table, const Slot& slot, Rows rows) const;
   // For rows that lie in few of the shards, with numbered marks.
   RowStatements for_few_shards() const {
@@ -42,8 +41,7 @@ class RowStatements {
   }
 
  private:
-  std::string filter_for_shards(const Table& table, const Match& match, Rows rows, std::size_t skipped) const;
-  std::string range_for_shards(const Table& table, const Match& match, Rows rows) const;
+  std::string shard_hints(const Table& table, const Match& match, Rows rows, std::size_t skipped) const;
   Statement with_condition(const std::string& start, const Table& table, const Match& match, Rows rows) const;
 
   const Dialect& dialect_;
