@@ -71,6 +71,10 @@ ast::Update without_target_in_from(ast::Update update, const Catalog& catalog) {
   return update;
 }
 
+DatabaseError several_sources(const Table& table) {
+  return {Fault::several_sources, fmt::format("{}: {}.", table.name.shown, describe(Fault::several_sources).cause)};
+}
+
 // An update with no assignments is a delete. Its FROM has only other instances of tables than the target.
 class JoinedWrite {
  public:
@@ -104,8 +108,7 @@ class JoinedWrite {
     const std::uint64_t matches = counts_first ? count(from_where()) : 0;
     if (counts_first && !counts_matches &&
         matches != count(fmt::format(" FROM {} WHERE EXISTS (SELECT 1 FROM {}{})", target_, others_, where()))) {
-      throw DatabaseError(Fault::several_sources,
-                          fmt::format("{}: {}.", table().name.shown, describe(Fault::several_sources).cause));
+      throw several_sources(table());
     }
     const auto accept = [&](std::uint64_t changed) { return !counts_first || !counts_matches || changed == matches; };
     if (const auto changed = is_native() ? try_in_database(database, [this] { return print(); }, accept) : std::nullopt)
@@ -128,10 +131,11 @@ class JoinedWrite {
                            std::ranges::any_of(target.unique_keys, [&](const UniqueKey& key) {
                              return std::ranges::any_of(key.columns, is_assigned);
                            });
-    const bool can_reinsert =
-        !target.has_triggers && !target.is_referenced && !target.is_or_has_view() &&
-        std::ranges::all_of(target.columns, [](const Column& column) { return column.generated == Generated::no; });
-    return moves_key && can_reinsert && others_.empty() && tree_.from.empty() && !session_.database().is_rehearsing();
+    const bool can_reinsert = !target.has_triggers && !target.is_referenced && !target.is_or_has_view() &&
+                              std::ranges::all_of(target.columns, [](const Column& column) {
+                                return column.generated <= Generated::by_default;
+                              });
+    return moves_key && can_reinsert && !session_.database().is_rehearsing();
   }
 
  private:
@@ -256,6 +260,23 @@ class JoinedWrite {
   Exprs values_;
 };
 
+// The rows that an update would leave.
+ast::Select rows_after(const ast::Update& update, const Table& table) {
+  ast::Select select{.from = {{.table = update.table, .alias = update.alias}}, .where = update.where};
+  select.from.insert(select.from.end(), update.from.begin(), update.from.end());
+  ast::Names path{update.alias.text.empty() ? update.table.name : update.alias, {}};
+  if (update.alias.text.empty() && !update.table.database.text.empty())
+    path.insert(path.begin(), update.table.database);
+  for (const Column& column : table.columns) {
+    const auto assignment = std::ranges::find_if(
+        update.assignments, [&column](const ast::Assignment& a) { return same_name(a.column.text, column.shown()); });
+    path.back() = {column.shown()};
+    select.items.push_back(
+        {assignment == update.assignments.end() ? ast::Expr{.kind = Node::name, .path = path} : assignment->value});
+  }
+  return select;
+}
+
 // Only the rows that a whole statement leaves need be distinct.
 std::uint64_t run_or_reinsert(JoinedWrite& write, const ast::Update& update, Session& session) {
   Savepoint savepoint(session.database(), "mload_update");
@@ -266,19 +287,14 @@ std::uint64_t run_or_reinsert(JoinedWrite& write, const ast::Update& update, Ses
   }
   savepoint.undo();
 
-  ast::Select changed{.from = {{.table = update.table, .alias = update.alias}}, .where = update.where};
-  for (const Column& column : write.table().columns) {
-    const auto assignment = std::ranges::find_if(
-        update.assignments, [&column](const ast::Assignment& a) { return same_name(a.column.text, column.shown()); });
-    changed.items.push_back({assignment == update.assignments.end()
-                                 ? ast::Expr{.kind = Node::name, .path = {{column.shown()}}}
-                                 : assignment->value});
-  }
-  const ast::Insert insert{.table = update.table, .query = query_of(changed)};
+  const ast::Insert insert{.table = update.table, .query = query_of(rows_after(update, write.table()))};
   InsertSelect new_rows(insert, false, session);
   new_rows.read_ahead();
-  JoinedWrite({.table = update.table, .alias = update.alias, .where = update.where}, session).run();
-  return new_rows.run();
+  ast::Update erase = update;
+  erase.assignments.clear();
+  const std::uint64_t changed = run_join(erase, session);
+  if (new_rows.run() != changed) throw several_sources(write.table());
+  return changed;
 }
 
 }  // namespace
