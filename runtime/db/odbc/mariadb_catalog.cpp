@@ -76,6 +76,10 @@ void read_columns(Database& database, Table& table, const std::string& where) {
       if (base != table.columns.end()) base->key_column = row[0];
       continue;
     }
+    if (row[0] == row_number_column && row[5].find("INVISIBLE") != std::string::npos) {
+      table.locator = {{.name = row[0], .type = Type::of(Kind::bigint), .nullable = false}};
+      continue;
+    }
     const TypeName name(row[1]);
     Column column{.name = row[0],
                   .type = read_type(name, row[2]),
@@ -101,7 +105,7 @@ void read_indexes(Database& database, Table& table, const std::string& where) {
   table.add_indexes(database.ask(
       "SELECT index_name, IF((sub_part IS NULL OR non_unique) /*M!100600 AND ignored = 'NO' */, column_name, ''), "
       "IF(non_unique, '0', '1'), IF(index_name = 'PRIMARY', '1', '0') FROM information_schema.statistics WHERE " +
-          where + " ORDER BY index_name, seq_in_index",
+          where + fmt::format(" AND column_name <> '{}' ORDER BY index_name, seq_in_index", row_number_column),
       4));
 }
 
@@ -163,7 +167,7 @@ void read_mariadb_table(Database& database, const std::string& schema, const std
   read_indexes(database, table, where("table_schema", "table_name"));
   read_foreign_keys(database, table, where("table_schema", "table_name"));
   if (table.is_view) refuse_view_of_untransactional(database, table, where("table_schema", "table_name"));
-  if (!table.locate_by_key()) table.locate_by_value();
+  if (table.locator.empty() && !table.locate_by_key()) table.locate_by_value();
 }
 
 }  // namespace mload

@@ -284,8 +284,13 @@ class MariadbDialect final : public Dialect {
   }
 
   std::string create_statement(const Table& table, const std::string& body) const override {
+    const bool needs_numbers =
+        !table.rules.empty() && !table.is_temporary && table.unique_keys.empty() &&
+        std::ranges::all_of(table.columns, [](const Column& column) { return column.generated == Generated::no; });
+    const std::string numbers =
+        needs_numbers ? fmt::format(", {} bigint AUTO_INCREMENT INVISIBLE PRIMARY KEY", quote(row_number_column)) : "";
     std::string sql =
-        Dialect::create_statement(table, body) + " ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+        Dialect::create_statement(table, body + numbers) + " ENGINE = InnoDB CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
     for (const Column& column : table.columns) {
       if (column.generated != Generated::no)
         sql += fmt::format(" AUTO_INCREMENT = {}", std::max<std::int64_t>(column.identity_start, 1));

@@ -189,12 +189,17 @@ class OdbcDatabase final : public Database {
 
   // A condition that matches any of `count` rows of parameters.
   std::string any_of(const Match& match, std::size_t count) const {
-    if (match.equal.size() != 1 || !match.null.empty()) {
+    // MariaDB searches a list of rows, where it would test each of a chain of ORs in turn.
+    const bool takes_list =
+        match.equal.size() == 1 || (match.equal.size() > 1 && count > 1 && dialect().product() == Product::mariadb);
+    if (!takes_list || !match.null.empty())
       return repeated("(" + match_condition(dialect(), match, "", question_mark) + ")", " OR ", count);
-    }
-    const Slot& slot = match.equal.front();
-    return fmt::format("{} IN ({})", matched_column(dialect(), slot, ""),
-                       repeated(matched_value(dialect(), slot, "?"), ", ", count));
+    const auto row_of = [&match](const ValueSql& spell) {
+      return fmt::format(fmt::runtime(match.equal.size() == 1 ? "{}" : "({})"), value_list(match.equal, spell));
+    };
+    return fmt::format(
+        "{} IN ({})", row_of([this](const Slot& slot) { return matched_column(dialect(), slot, ""); }),
+        repeated(row_of([this](const Slot& slot) { return matched_value(dialect(), slot, "?"); }), ", ", count));
   }
 
   odbc::Statement& prepared(const std::string& sql) {
