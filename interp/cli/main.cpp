@@ -112,7 +112,7 @@ class CommandLine {
     return chosen;
   }
 
-  // A mistyped path must neither create a file nor pass for a database with nothing to report.
+  // A mistyped path must not create a file. It is no error, as a monitor may ask before the first load.
   Site site_to_read() const {
     Site chosen = site_with_database();
     if (const std::string url = chosen.find_database(std::nullopt); is_missing_file(url)) {

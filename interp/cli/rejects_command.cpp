@@ -59,6 +59,17 @@ Rejects find_rejects(Session& session, const ast::TableName& asked) {
   return rejects;
 }
 
+// From the columns that begin with ImportSeq. A UV table has Uniqueness before its code.
+ErrorRow read_error_row(std::span<const Value> fixed, bool is_early) {
+  const auto number = [&fixed](std::size_t i) { return static_cast<int>(fixed[i].integer()); };
+  const std::size_t code = is_early ? 5 : 6;
+  return {is_early,
+          {number(0), number(1), number(2), number(3)},
+          static_cast<std::uint64_t>(fixed[4].integer()),
+          number(code),
+          fixed[code + 1].is_present() ? fixed[code + 1].text() : ""};
+}
+
 class RejectPrinter {
  public:
   RejectPrinter(Database& database, const Rejects& rejects, const OperatorOptions& options)
@@ -100,7 +111,9 @@ class RejectPrinter {
     if (prints_) grid_.finish();
     if (!records_) return;
     const auto tell = [](const std::string& text) { Channel::standard_error().line("mload: " + text); };
-    if (unwritten_ > 0) tell(fmt::format("not written: {} of UV, which keeps no records", counted(unwritten_, "row")));
+    if (unwritten_ > 0)
+      tell(fmt::format("not written: {} of UV, which keeps only the records' numbers: take them from the input",
+                       counted(unwritten_, "row")));
     std::set<std::string> labels;
     for (const Cause& cause : causes_) {
       if (cause.is_early && !cause.label.empty()) labels.insert(cause.label);
@@ -115,31 +128,22 @@ class RejectPrinter {
  private:
   void print_row(const Table& table, std::span<const Value> image, std::span<const Value> fixed) {
     const bool has_record = table.find("HostData").has_value();
-    const Value& code = fixed[has_record ? 5 : 6];
+    const ErrorRow row = read_error_row(fixed, has_record);
     const std::pair record(fixed[0].integer(), fixed[4].integer());
-    const auto import = static_cast<std::size_t>(record.first - 1);
+    const auto import = static_cast<std::size_t>(row.origin.import - 1);
     const RecordFormat format = import < formats_.size() ? formats_[import] : RecordFormat{.framing = Framing::text};
-    const std::string data = has_record ? record_text(fixed[7].text(), format) : image_text(table, image);
+    const std::string_view bytes = has_record ? fixed[7].text() : "";
     if (prints_) {
-      grid_.add(std::array{Value::text(table.name.shown), fixed[0], fixed[4], fixed[has_record ? 6 : 7], code,
-                           Value::text(cause_text(fixed, has_record)), Value::text(data)});
+      const bool is_short = has_record && row.code == describe(Fault::short_record).acquisition_code;
+      const std::string cause =
+          explain(row, causes_) + (is_short ? fmt::format(" (it has {})", counted(bytes.size(), "byte")) : "");
+      const std::string data = has_record ? record_text(bytes, format) : image_text(table, image);
+      grid_.add(std::array{Value::text(table.name.shown), fixed[0], fixed[4], Value::text(row.column),
+                           Value::exact(row.code), Value::text(cause), Value::text(data)});
     }
     unwritten_ += has_record ? 0 : 1;
     // A record is in ET once for each statement that it failed.
-    if (records_ && has_record && record != last_written_) write_record(*records_, record, fixed[7].text(), format);
-  }
-
-  std::string cause_text(std::span<const Value> fixed, bool has_record) const {
-    const auto number = [&fixed](std::size_t i) { return static_cast<int>(fixed[i].integer()); };
-    const Value& column = fixed[has_record ? 6 : 7];
-    const Cause row{.is_early = has_record,
-                    .origin = {number(0), number(1), number(2), number(3)},
-                    .code = number(has_record ? 5 : 6),
-                    .column = std::string(column.is_present() ? column.text() : ""),
-                    .first_records = {static_cast<std::uint64_t>(fixed[4].integer())}};
-    const bool is_short = has_record && row.code == describe(Fault::short_record).acquisition_code;
-    return explain(row, causes_) +
-           (is_short ? fmt::format(" (it has {})", counted(fixed[7].text().size(), "byte")) : "");
+    if (records_ && has_record && record != last_written_) write_record(*records_, record, bytes, format);
   }
 
   // Loaded by the same job, the file must not lose its first records to FROM.

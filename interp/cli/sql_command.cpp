@@ -66,6 +66,7 @@ int run_sql_command(const Site& site, const SqlOptions& options) {
                                              site.script_encoding)
                         : std::make_shared<ScriptFile>("<sql>", options.text);
   Session session(site);
+  session.warn = [](const std::string& text) { Channel::standard_error().line("mload: " + text); };
   const bool only_translates = session.site.dry_run |= options.only_translates;
   session.connect(nullptr);
   if (only_translates) session.database().rehearse([&out](const std::string& sql) { out.line(sql + ";"); });

@@ -106,8 +106,9 @@ class Analyser {
   // A counter is known only at run time, but any day's date will do.
   std::optional<std::string> value_of(const grammar::Reference& reference, const Place& place, const Cut& cut) {
     if (cut.is("LOGON") || cut.is("LOGDATA")) return std::nullopt;
+    // What a SET gets from the shell may be a password.
     if (const auto known = surroundings_.values.find(place.span.begin);
-        cut.file == analysis_.file && known != surroundings_.values.end())
+        !cut.is("SET") && cut.file == analysis_.file && known != surroundings_.values.end())
       return known->second;
     const std::optional<Variables::Variable> variable = variables_.find(reference.name);
     if (variable && variable->value && !(Variables::is_system(reference.name) && variable->value->type.is_numeric()))

@@ -57,23 +57,35 @@ std::optional<std::string> expanded(std::string_view word, const Constants& cons
   return value.append(inside.substr(copied));
 }
 
-// The variables that a shell script assigns just once, on a line of their own that is not indented.
-Constants constants_of(std::string_view text) {
-  std::map<std::string_view, int> assignments;
+// How often each variable is given a value: by =, +=, `for` or `read`.
+std::map<std::string_view, int> count_assignments(std::string_view text) {
+  std::map<std::string_view, int> counts;
+  std::size_t names_end = 0;  // of the words that follow `for` or `read`
   for (std::size_t at = 0; at < text.size(); ++at) {
     const std::size_t begin = std::exchange(at, end_of_name(text, at));
-    if (text.substr(at).starts_with('=')) ++assignments[text.substr(begin, at - begin)];
+    const std::string_view word = text.substr(begin, at - begin);
+    if (begin < names_end || text.substr(at).starts_with('=') || text.substr(at).starts_with("+=")) ++counts[word];
+    if (begin >= names_end && (word == "for" || word == "read"))
+      names_end = word == "for" ? at + 2 : std::min(text.find_first_of("\n;<", at), text.size());
   }
+  return counts;
+}
+
+// The variables that a shell script sets just once, on an unindented line before its first here-document, and after
+// any file that it sources. A value with ; or & would change how its statement is cut and expanded.
+Constants constants_of(std::string_view text) {
+  std::map<std::string_view, int> assignments = count_assignments(text);
   Constants constants;
-  for (std::size_t at = 0; at < text.size(); at = end_of_line(text, at) + 1) {
+  const std::size_t end = std::min(text.find("<<"), text.size());
+  for (std::size_t at = 0; at < end; at = end_of_line(text, at) + 1) {
     std::string_view line = text.substr(at, end_of_line(text, at) - at);
+    if (trim(line).starts_with(". ") || trim(line).starts_with("source ")) constants.clear();
     for (const std::string_view word : {"export ", "readonly ", "typeset "})
       line.remove_prefix(line.starts_with(word) ? word.size() : 0);
     const std::string_view name = line.substr(0, end_of_name(line, 0));
     if (name.empty() || !line.substr(name.size()).starts_with('=') || assignments[name] != 1) continue;
-    if (auto value = expanded(trim_right(line.substr(0, line.find(" #")).substr(name.size() + 1)), constants);
-        value && !value->empty())
-      constants.emplace(name, *value);
+    const auto value = expanded(trim_right(line.substr(0, line.find(" #")).substr(name.size() + 1)), constants);
+    if (value && !value->empty() && value->find_first_of(";&") == std::string::npos) constants.emplace(name, *value);
   }
   return constants;
 }

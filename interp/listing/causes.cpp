@@ -10,14 +10,15 @@
 namespace mload {
 namespace {
 
-// For text that is not a date or time, the FORMAT that it was read with is the likeliest thing to change.
-std::string expected_spelling(const Statement& statement, std::size_t column) {
+// A FORMAT that nobody chose is the likeliest thing to change.
+std::string expected_spelling(const Statement& statement, const Table& table, std::size_t column) {
   std::string hint;
-  const auto note = [&hint](const Expr& node) {
+  const auto note = [&](const Expr& node) {
     if (node.name != convert_node || !node.type.is_datetime() || !node.arguments[0]->type.is_text()) return;
-    hint = fmt::format(" for {}; if it is spelt otherwise, write :field ({}, FORMAT '...')",
-                       node.detail.empty() ? "the default FORMAT" : fmt::format("FORMAT '{}'", node.detail),
-                       to_string(node.type));
+    hint = node.detail.empty() ? " for the default FORMAT" : fmt::format(" for FORMAT '{}'", node.detail);
+    if (!node.detail.empty() && node.detail != "YY/MM/DD") return;
+    hint += fmt::format("; if it is spelt otherwise, write :field ({}, FORMAT '...'){}", to_string(node.type),
+                        table.rules.empty() ? ", or give the table its DDL's FORMAT with `mload adopt`" : "");
   };
   for (const Parameter& parameter : statement.parameters) {
     if (parameter.column == column) walk(*parameter.value, note);
@@ -33,6 +34,11 @@ bool has_companions(const LoadPlan& plan, const Statement& statement) {
   if (statement.origin.apply == 0) return false;
   const std::vector<Apply>& applies = import_of(plan, statement).applies;
   return applies.size() > 1 || applies.front().statements.size() > 1;
+}
+
+bool is_selective(const LoadPlan& plan, const Statement& statement) {
+  return statement.origin.apply > 0 &&
+         import_of(plan, statement).applies[static_cast<std::size_t>(statement.origin.apply - 1)].condition;
 }
 
 std::string shortfall(const Import& import, std::size_t number) {
@@ -51,12 +57,14 @@ std::string what_failed(const LoadPlan& plan, const Tally::Kind& kind) {
   if (kind.field != no_field) return shortfall(import_of(plan, statement), kind.field);
   const bool misspelt =
       kind.fault == Fault::bad_date || kind.fault == Fault::bad_time || kind.fault == Fault::bad_timestamp;
-  return fmt::format("{}{}", describe(kind.fault).cause, misspelt ? expected_spelling(statement, kind.column) : "");
+  return fmt::format("{}{}", describe(kind.fault).cause,
+                     misspelt ? expected_spelling(statement, plan.targets[statement.target].table, kind.column) : "");
 }
 
 std::string with_hints(const LoadPlan& plan, const Tally::Kind& kind, const Tally::Entry& entry) {
   const bool unconvertible = kind.fault >= Fault::bad_number && kind.fault <= Fault::bad_period;
-  const bool may_be_header = unconvertible && entry.count == 1 && entry.first_records.front() == 1;
+  const bool may_be_header = unconvertible && entry.count == 1 && entry.first_records.front() == 1 &&
+                             !is_selective(plan, plan.statements[kind.statement]);
   // Loaded again after mending, such a record would update its row twice.
   const bool is_half_applied =
       kind.stage == Tally::Stage::acquisition && kind.statement > 0 && plan.statements[kind.statement - 1].else_insert;
@@ -84,15 +92,15 @@ std::vector<Cause> causes_for(const LoadPlan& plan, const Outcome& outcome, std:
   return causes;
 }
 
-std::string explain(const Cause& row, const std::vector<Cause>& causes) {
+std::string explain(const ErrorRow& row, const std::vector<Cause>& causes) {
   std::vector<const Cause*> fitting;
   for (const Cause& cause : causes) {
     if (cause.is_early != row.is_early || cause.origin != row.origin || cause.code != row.code ||
         cause.column != row.column)
       continue;
-    const std::uint64_t record = row.first_records.front();
-    if (std::ranges::binary_search(cause.first_records, record)) return cause.text;
-    if (cause.first_records.size() == Tally::records_named && cause.first_records.back() < record)
+
+    if (std::ranges::binary_search(cause.first_records, row.record)) return cause.text;
+    if (cause.first_records.size() == Tally::records_named && cause.first_records.back() < row.record)
       fitting.push_back(&cause);
   }
   return fitting.size() == 1 ? fitting.front()->text : std::string(cause_of_code(row.code));

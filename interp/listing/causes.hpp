@@ -24,7 +24,17 @@ struct Cause {
 };
 
 std::vector<Cause> causes_for(const LoadPlan& plan, const Outcome& outcome, std::size_t target);
-// The text of the cause that an error table's row has, or else what its code means. `row` names that row's record.
-std::string explain(const Cause& row, const std::vector<Cause>& causes);
+
+// What both kinds of error table say of a row.
+struct ErrorRow {
+  bool is_early;
+  Origin origin;
+  std::uint64_t record;
+  int code;
+  std::string_view column;
+};
+
+// The text of the row's cause, or else what its code means.
+std::string explain(const ErrorRow& row, const std::vector<Cause>& causes);
 
 }  // namespace mload

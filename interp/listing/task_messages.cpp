@@ -120,7 +120,7 @@ void list_import(Listing& listing, const Outcome& outcome, std::size_t import) {
   if (own.padded_lines > 0)
     listing.note(fmt::format("{} read as if padded with blanks.", counted(own.padded_lines, "short line")));
   if (own.overfull_lines > 0)
-    listing.note(fmt::format("{} had items beyond the layout's last field, which were ignored.",
+    listing.note(fmt::format("{} had data beyond the layout's last field, which was ignored.",
                              counted(own.overfull_lines, "line")));
 }
 

@@ -5,8 +5,10 @@
 
 #include "interp/bind/expressions.hpp"
 #include "interp/script/interpreter.hpp"
+#include "interp/script/rights.hpp"
 #include "interp/script/support.hpp"
 #include "runtime/db/dialect.hpp"
+#include "runtime/stop_request.hpp"
 #include "runtime/value/conversion.hpp"
 #include "runtime/value/text.hpp"
 
@@ -35,12 +37,14 @@ void Interpreter::connect() {
       listing.warn(fmt::format(
           "The log table {} exists, so a real run would resume that job; this one starts afresh. See `mload status`.",
           name.shown));
+    warn_unless_may_create(name, session);
     job_.log.emplace(database, TableName{});
     return;
   }
   RestartLog log(database, name);
   if (!log.claim(std::chrono::seconds(3)))
-    throw JobError(fmt::format("the job with the log table {} is running already", log.name().shown));
+    throw JobError(fmt::format("the job with the log table {} is running already", log.name().shown),
+                   "if it has just been stopped, the database may still be rolling it back");
   log.read();
   const bool restarts = log.exists();
   // One commit for both tables: a small job spends most of its time on those.
@@ -135,7 +139,7 @@ void Interpreter::command(const ast::Accept& accept, const Cut& cut) {
   const auto is_secret = [this](const ast::Name& name) { return preview_.secrets.is_secret(name.text); };
   const bool has_secret = std::ranges::any_of(accept.variables, is_secret);
   const std::vector<Accepted> values = (has_secret ? read() : once(cut, read)).detail["values"];
-  if (is_replayed) outdated_.compare(accept, values, job_.log.value(), site);
+  if (is_replayed) outdated_.compare(accept, values);
   if (!has_secret) outdated_.watch(accept);
   for (std::size_t i = 0; i < accept.variables.size(); ++i) {
     job_.variables.set(accept.variables[i], i < values.size() ? Variables::from_text(values[i].text, values[i].quoted)
@@ -158,9 +162,11 @@ void Interpreter::command(const ast::Display& display, const Cut& cut) {
   bool is_replayed = true;
   once(cut, [&] {
     is_replayed = false;
-    const Channel& file = job_.channels.open(path, job_.session.site.listing_encoding, return_code::fatal);
-    file.line(path == "*" || job_.listing.goes_to(file) ? job_.listing.masked(display.text.text) : display.text.text);
-    return RestartLog::Entry{.detail = outdated_.state_of_files(job_.session.site)};
+    outdated_.run_watched([&] {
+      const Channel& file = job_.channels.open(path, job_.session.site.listing_encoding, return_code::fatal);
+      file.line(path == "*" || job_.listing.goes_to(file) ? job_.listing.masked(display.text.text) : display.text.text);
+    });
+    return RestartLog::Entry{};
   });
   // What the earlier run wrote has to stay.
   if (is_replayed) job_.channels.keep(path);
@@ -177,12 +183,14 @@ void Interpreter::command(const ast::System& system, const Cut& cut) {
     job_.variables.last_code = 0;
     return job_.listing.note("This is a dry run: the command was not run.");
   }
-  job_.variables.last_code =
-      once(cut, [&] {
-        const int status = run_system_command(system.command.text);
-        job_.listing.note(fmt::format("The command ended with status {}.", status));
-        return RestartLog::Entry{.code = status, .detail = outdated_.state_of_files(job_.session.site)};
-      }).code;
+  const auto run = [&] {
+    int status = 0;
+    outdated_.run_watched([&] { status = run_system_command(system.command.text); });
+    heed_stop_request();  // a command that was cut short has to run again
+    job_.listing.note(fmt::format("The command ended with status {}.", status));
+    return RestartLog::Entry{.code = status};
+  };
+  job_.variables.last_code = once(cut, run).code;
 }
 
 void Interpreter::command(const ast::If& branch, const Cut& cut) {

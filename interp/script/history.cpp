@@ -49,13 +49,16 @@ History::History(Database& database, const TableName& log_table) : database_(dat
     try {
       database.dialect().create_table(wanted);
     } catch (const DatabaseError& error) {
-      // Another job may have got there first.
-      if (!is_tolerated(error.fault()) && error.fault() != Fault::no_privilege) throw;
       if (savepoint) savepoint->undo();
+      // Another job may have got there first, which a database reports in several ways.
+      if (!is_tolerated(error.fault()) && error.fault() != Fault::no_privilege &&
+          !database.dialect().describe(wanted.name))
+        throw;
     }
     found = database.dialect().describe(wanted.name);
   }
-  if (found && has_columns_of(*found, wanted) && database.dialect().may_insert(*found)) table_ = std::move(found);
+  if (found && has_columns_of(*found, wanted) && database.dialect().has_right(*found, "INSERT"))
+    table_ = std::move(found);
 }
 
 void History::add(const Json& task, std::string_view failure) {
@@ -82,7 +85,9 @@ void History::add(const Json& task, std::string_view failure) {
                          Value::exact(std::llround(task["seconds"].get<double>() * 1000), 3),
                          text(job_),
                          text(entry["table"]["shown"]),
-                         text(task["outcome"]),
+                         text(task["outcome"] == "rejects" && counts.acquisition_errors + counts.application_errors == 0
+                                  ? "loaded"
+                                  : task["outcome"].get<std::string>()),
                          text(fmt::format("{}", fmt::join(files, ", "))),
                          Value::exact(considered),
                          Value::exact(counts.inserts),

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "interp/listing/task_messages.hpp"
+#include "runtime/stop_request.hpp"
 
 namespace mload {
 namespace {
@@ -62,6 +63,8 @@ class ImportReporter {
                                         number_));
     }
     list_import(listing_, outcome, number_ - 1);
+    if (outcome.imports[number_ - 1].considered == 0)
+      listing_.warn(fmt::format("'{}' has no records to load.", import_.name));
     if (const std::uint64_t rejected = outcome.imports[number_ - 1].rejected; rejected > 0) {
       listing_.diagnose(fmt::format("mload: {} of '{}' skipped, as NOSTOP allows",
                                     counted(rejected, "malformed record"), import_.name));
@@ -97,6 +100,7 @@ void read_import(const TaskDeclaration& task, const LoadPlan& plan, std::size_t 
                  JobState& job, const std::function<void()>& after_block) {
   ImportReporter reporter(task, plan, number, job);
   const auto progressed = [&](std::uint64_t records, std::uint64_t bytes) {
+    heed_stop_request();
     reporter.progressed(records, bytes);
     after_block();
   };

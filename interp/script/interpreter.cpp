@@ -66,7 +66,7 @@ void Interpreter::interpret(const Cut& cut) {
     if (cut.is("IF")) branches_.on_if(cut, false);
   } else {
     if (job_.log && !declarations_.in_task()) job_.listing.section(control_section);
-    outdated_.meet(cut, job_.log ? job_.log->name().shown : "");
+    outdated_.meet(cut);
     const Origin origin = substitute(cut);
     echo(cut, *origin);
     origin->locate([&] {
@@ -148,10 +148,18 @@ void Interpreter::run_sql(const ast::Sql& statement, const Cut& cut, const Origi
     code = describe(fault).sql_code;
     if (is_logged) log.add(RestartLog::step, digest, code, {{"message", message}});
     job_.listing.message(1008, fmt::format("RDBMS failure: {}, {}", code, message));
+    // A missing table is routine, but a change that was refused for its data is not.
+    if (concerns_a_row(fault))
+      job_.listing.diagnose(render(cut.place(), "warning", fmt::format("{}: {}", code, message),
+                                   "the job goes on, with that code in &SYSRC"));
   };
   try {
     const Journal journal{[&] { log.add(RestartLog::intent, digest, 0); },
-                          [&] { log.add(RestartLog::step, digest, 0); }, log.was_intended(digest)};
+                          [&] {
+                            heed_stop_request();
+                            log.add(RestartLog::step, digest, 0);
+                          },
+                          log.was_intended(digest)};
     origin->locate([&] { execute(statement, origin->text(), job_.session, is_logged ? journal : Journal{}); });
   } catch (const DatabaseError& error) {
     if (!is_tolerated(error.fault())) throw;
@@ -178,6 +186,7 @@ void Interpreter::declare(const ast::Command& command, const Cut& cut, const Ori
   const std::string digest = std::exchange(task_digest_, {});
   if (const std::optional<RestartLog::Entry> done = job_.log.value().replay(digest, task->begin.origin->place()))
     return skip_task(*task, done->detail);
+  outdated_.require_earlier_inputs(*task);
   if (!run_task(*task, digest, job_)) ending_ = Ending::paused;
 }
 

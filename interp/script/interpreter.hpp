@@ -60,7 +60,7 @@ class Interpreter {
   Preview preview_;
   ScriptReader reader_;
   Branches branches_;
-  OutdatedVariables outdated_;
+  OutdatedVariables outdated_{job_};
   Declarations declarations_;
   std::optional<ast::TableName> log_table_;
   std::optional<ast::Logon> logon_;

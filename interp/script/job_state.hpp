@@ -12,7 +12,9 @@ namespace mload {
 
 // What the parts of a running job share.
 struct JobState {
-  explicit JobState(Site site) : session(std::move(site)), listing(session.site, channels) {}
+  explicit JobState(Site site) : session(std::move(site)), listing(session.site, channels) {
+    session.warn = [this](const std::string& text) { listing.warn(text); };
+  }
 
   void raise_code(int code) { highest_code = std::max(highest_code, code); }
   // Where DISPLAY, ROUTE or EFILE writes for this name.

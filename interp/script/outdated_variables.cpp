@@ -1,6 +1,7 @@
 #include "interp/script/outdated_variables.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -8,6 +9,7 @@
 #include "grammar/lexis.hpp"
 #include "interp/script/secrets.hpp"
 #include "runtime/fingerprint.hpp"
+#include "runtime/record/source.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload {
@@ -22,7 +24,12 @@ std::string_view file_name_in(std::string_view import) {
   return rest.substr(0, is_quoted ? grammar::skip_token(rest, 0) : grammar::skip_bare_file_name(rest, 0));
 }
 
-constexpr const char* files_key = "accepted_files";
+// By the time of its last change of status, which a copy or a rename does not keep. What a pipe holds is always new.
+bool has_come_since(const std::string& path, std::time_t time) {
+  struct stat status{};
+  return path == standard_input ||
+         (::stat(path.c_str(), &status) == 0 && (!S_ISREG(status.st_mode) || status.st_ctime >= time));
+}
 
 // Nothing for a pipe, which can be read only once, and for a file that is gone or no longer has such a record.
 std::optional<std::vector<Accepted>> read_again(const ast::Accept& accept, const Site& site) try {
@@ -40,16 +47,20 @@ std::string digest_of(const ast::Accept& accept, const std::vector<Accepted>& va
 
 }  // namespace
 
-void OutdatedVariables::compare(const ast::Accept& accept, const std::vector<Accepted>& earlier, const RestartLog& log,
-                                const Site& site) {
-  const std::optional<std::vector<Accepted>> now = read_again(accept, site);
+void OutdatedVariables::compare(const ast::Accept& accept, const std::vector<Accepted>& earlier) {
+  const std::optional<std::vector<Accepted>> now = read_again(accept, job_.session.site);
   if (!now) return;
   const std::string digest = digest_of(accept, *now);
-  for (const RestartLog::Entry& entry : log.entries()) {
-    if (entry.detail.contains(files_key) && entry.detail[files_key].contains(digest)) return;
+  for (const RestartLog::Entry& entry : job_.log.value().entries()) {
+    if (entry.kind == RestartLog::rewritten && entry.digest == digest) return;
   }
   for (std::size_t i = 0; i < std::min(accept.variables.size(), now->size()); ++i) {
-    if (i >= earlier.size() || to_text((*now)[i]) != to_text(earlier[i])) add(accept.variables[i].text);
+    if (i < earlier.size() && to_text((*now)[i]) == to_text(earlier[i])) continue;
+    const std::string& name = accept.variables[i].text;
+    names_.insert(to_upper(name));
+    job_.listing.warn(
+        fmt::format("A restart is in progress, so &{} keeps its earlier value, '{}', and does not become '{}'.", name,
+                    i < earlier.size() ? earlier[i].text : "", (*now)[i].text));
   }
 }
 
@@ -57,29 +68,49 @@ void OutdatedVariables::watch(const ast::Accept& accept) {
   if (!accept.from_environment) watched_.push_back(accept);
 }
 
-Json OutdatedVariables::state_of_files(const Site& site) const {
-  Json detail = Json::object();
+std::set<std::string> OutdatedVariables::digests_of_files() const {
+  std::set<std::string> digests;
   for (const ast::Accept& accept : watched_) {
-    if (const auto now = read_again(accept, site)) detail[files_key][digest_of(accept, *now)] = true;
+    if (const auto now = read_again(accept, job_.session.site)) digests.insert(digest_of(accept, *now));
   }
-  return detail;
+  return digests;
 }
 
-void OutdatedVariables::add(const std::string& name) { names_.insert(to_upper(name)); }
+void OutdatedVariables::run_watched(const std::function<void()>& command) {
+  const std::set<std::string> before = digests_of_files();
+  command();
+  for (const std::string& digest : digests_of_files()) {
+    if (job_.log && !before.contains(digest)) job_.log->add(RestartLog::rewritten, digest, 0);
+  }
+}
 
-void OutdatedVariables::meet(const Cut& cut, const std::string& log_table) {
+void OutdatedVariables::meet(const Cut& cut) {
   if (names_.empty()) return;
   const auto is_outdated = [this](const std::string& name) { return names_.contains(to_upper(name)); };
-  if (cut.is("SET") && std::ranges::any_of(variables_read_by(cut), is_outdated)) add(variable_set_by(cut));
+  if (cut.is("SET") && std::ranges::any_of(variables_read_by(cut), is_outdated))
+    names_.insert(to_upper(variable_set_by(cut)));
   if (!cut.is("IMPORT")) return;
   for (const grammar::Reference& reference :
        grammar::find_references(file_name_in(cut.piece.body.in(cut.file->text())))) {
-    if (!is_outdated(reference.name)) continue;
-    throw JobError(
-        fmt::format("a restart is in progress, and &{} would name another file than in the unfinished run",
-                    reference.name),
-        fmt::format("finish that run with the earlier value, or abandon it with `mload release {}`", log_table));
+    if (is_outdated(reference.name))
+      throw refusal(fmt::format("&{} would name another file than in the unfinished run", reference.name));
   }
+}
+
+void OutdatedVariables::require_earlier_inputs(const TaskDeclaration& task) const {
+  if (names_.empty()) return;
+  for (const ImportDeclaration& declared : task.imports) {
+    const std::string& name = declared.import.tree.file.text;
+    if (has_come_since(job_.session.site.find_file(name).path, job_.variables.start_time))
+      throw refusal(fmt::format("'{}' is newer than the unfinished run, but would be loaded with that run's &{}", name,
+                                fmt::join(names_, ", &")));
+  }
+}
+
+JobError OutdatedVariables::refusal(const std::string& reason) const {
+  return JobError("a restart is in progress, and " + reason,
+                  fmt::format("finish that run with the earlier value, or abandon it with `mload release {}`",
+                              job_.log.value().name().shown));
 }
 
 }  // namespace mload

@@ -1,33 +1,41 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "interp/script/restart_log.hpp"
+#include "interp/bind/declarations.hpp"
+#include "interp/script/job_state.hpp"
 #include "interp/script/script_reader.hpp"
 #include "interp/script/support.hpp"
 
 namespace mload {
 
-// A restart gives each ACCEPT its earlier values. These are the variables that would otherwise have new ones. A batch
-// number should stay, but a file's name must not: the job would load yesterday's file and pass over today's.
+// A restart gives each ACCEPT its earlier values. These are the variables that would otherwise have new ones. A run's
+// number should stay, but the job must neither load yesterday's file, nor today's under yesterday's date.
 class OutdatedVariables {
  public:
-  // Notes the variables of an ACCEPT that a restart has given `earlier` values.
-  void compare(const ast::Accept& accept, const std::vector<Accepted>& earlier, const RestartLog& log,
-               const Site& site);
-  // A file that the job itself has written since says nothing of what the operator wants. So each step that can write
-  // one logs what the ACCEPTs so far would now read.
+  explicit OutdatedVariables(JobState& job) : job_(job) {}
+
+  // Notes, and warns of, the variables of an ACCEPT that a restart has given `earlier` values.
+  void compare(const ast::Accept& accept, const std::vector<Accepted>& earlier);
+
+  // A file that the job itself has written since says nothing of what the operator wants. So a command that can write
+  // one is run this way, which logs any change to what the ACCEPTs so far would read.
   void watch(const ast::Accept& accept);
-  Json state_of_files(const Site& site) const;
+  void run_watched(const std::function<void()>& command);
 
   // Follows them through a SET, and throws JobError at an IMPORT whose file they name.
-  void meet(const Cut& cut, const std::string& log_table);
+  void meet(const Cut& cut);
+  // Throws JobError if there are any, and an input of the task has come since the job began.
+  void require_earlier_inputs(const TaskDeclaration& task) const;
 
  private:
-  void add(const std::string& name);
+  std::set<std::string> digests_of_files() const;
+  JobError refusal(const std::string& reason) const;
 
+  JobState& job_;
   std::vector<ast::Accept> watched_;
   std::set<std::string> names_;  // in upper case
 };

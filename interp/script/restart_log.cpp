@@ -94,7 +94,13 @@ bool RestartLog::salvage() {
 void RestartLog::create(std::time_t start_time) {
   if (!table_) {
     Table table = definition(name_);
-    database_.dialect().create_table(table);
+    try {
+      database_.dialect().create_table(table);
+    } catch (const DatabaseError& error) {
+      if (error.fault() != Fault::no_privilege) throw;
+      throw DatabaseError(error.fault(), fmt::format("cannot create the log table {}: {}", name_.shown, error.what()),
+                          "a job needs CREATE wherever its log and error tables are");
+    }
     table_ = database_.dialect().require(name_);
   }
   add(job, "", format_version, {{"started", start_time}});

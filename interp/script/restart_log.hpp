@@ -17,9 +17,10 @@ class RestartLog {
   // The kinds of entry. Steps are the statements that a restart skips.
   static constexpr std::string_view job = "job";  // the first: the format's version and the time of the first run
   static constexpr std::string_view step = "step";
-  static constexpr std::string_view task = "task";        // a step too
-  static constexpr std::string_view intent = "intent";    // DDL that commits by itself is about to run
-  static constexpr std::string_view helpers = "helpers";  // error and work tables that the job creates
+  static constexpr std::string_view task = "task";            // a step too
+  static constexpr std::string_view intent = "intent";        // DDL that commits by itself is about to run
+  static constexpr std::string_view helpers = "helpers";      // error and work tables that the job creates
+  static constexpr std::string_view rewritten = "rewritten";  // the job has changed a file that an ACCEPT read
   static constexpr std::string_view paused = "paused";
   static constexpr std::string_view failed = "failed";
 

@@ -13,7 +13,6 @@
 #include "interp/script/signals.hpp"
 #include "runtime/file_descriptor.hpp"
 #include "runtime/record/source.hpp"
-#include "runtime/stop_request.hpp"
 
 namespace mload {
 namespace {
@@ -74,9 +73,10 @@ int run_system_command(const std::string& command) {
   errno = ::posix_spawn(&child, "/bin/sh", nullptr, nullptr, arguments.data(), environ);
   int status = 0;
   pass_signals_to(child);
-  const bool has_run = errno == 0 && ::waitpid(child, &status, 0) >= 0;
+  bool has_run = errno == 0;
+  while (has_run && ::waitpid(child, &status, 0) < 0) has_run = errno == EINTR;
   pass_signals_to(0);
-  heed_stop_request();
+
   if (!has_run) throw JobError(fmt::format("cannot run the SYSTEM command: {}", system_reason()));
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }

@@ -12,6 +12,7 @@
 #include "interp/script/dry_run.hpp"
 #include "interp/script/helper_tables.hpp"
 #include "interp/script/import_reading.hpp"
+#include "interp/script/rights.hpp"
 #include "interp/script/signals.hpp"
 #include "interp/script/target_claims.hpp"
 #include "interp/script/task_transaction.hpp"
@@ -88,6 +89,7 @@ class TaskRunner {
   Outcome& outcome() { return acquired_.value().outcome(); }
 
   bool rehearse() {
+    warn_of_missing_rights(plan_, job_.session);
     for (const TableName& name :
          error_tables_in_the_way(plan_, !begin_.deletes, job_.session.catalog, database_.dialect())) {
       listing_.warn(fmt::format(

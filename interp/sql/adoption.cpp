@@ -76,6 +76,8 @@ std::vector<std::string> Definitions::adopt(const ast::CreateTable& original) {
   try {
     redefine(native, definition);
   } catch (const DatabaseError& error) {
+    if (error.fault() == Fault::no_privilege)
+      throw DatabaseError(error.fault(), error.what(), "adopting alters the table, so its owner has to do it");
     if (error.fault() != Fault::unique_key) throw;
     throw DatabaseError(error.fault(), fmt::format("{} has rows that repeat a unique key of the DDL", name.shown),
                         "Teradata takes text that differs only in case or in trailing blanks for the same");

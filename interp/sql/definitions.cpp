@@ -242,7 +242,10 @@ void Definitions::run(const ast::Comment& comment) {
 
 void Definitions::run(const ast::CollectStatistics& collect) {
   const Table table = session_.catalog.require(collect.table);
-  if (!session_.database().is_rehearsing() || dialect().product() != Product::mariadb) dialect().analyze(table);
+  const bool is_rehearsing = session_.database().is_rehearsing();
+  if (!is_rehearsing && !dialect().may_analyze(table))
+    session_.warn(fmt::format("No statistics are collected on {}, as the user does not own it.", table.name.shown));
+  if (!is_rehearsing || dialect().product() != Product::mariadb) dialect().analyze(table);
 }
 
 }  // namespace mload

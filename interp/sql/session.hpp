@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -35,6 +36,7 @@ class Session {
   Site site;
   Settings settings;
   Catalog catalog;
+  std::function<void(const std::string&)> warn = [](const std::string&) {};
 
  private:
   std::unique_ptr<Database> database_;

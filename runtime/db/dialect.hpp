@@ -36,7 +36,10 @@ class Dialect {
   // Throws Fault::no_such_table.
   Table require(const TableName& name);
   virtual bool has_schema(const std::string& schema) = 0;
-  virtual bool may_insert(const Table& /*table*/) { return true; }
+  // `right` is SELECT, INSERT, UPDATE or DELETE. These are true where the database does not say.
+  virtual bool has_right(const Table& /*table*/, std::string_view /*right*/) { return true; }
+  virtual bool may_create_in(const std::string& /*schema*/) { return true; }
+  virtual bool may_analyze(const Table& /*table*/) { return true; }
   // Tables that have a column of this name.
   virtual std::vector<TableName> tables_with_column(const std::string& column) = 0;
 

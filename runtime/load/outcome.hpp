@@ -19,7 +19,7 @@ struct ImportCounts {
   std::uint64_t skipped = 0;   // before FROM
   std::uint64_t empty_lines = 0;
   std::uint64_t padded_lines = 0;
-  std::uint64_t overfull_lines = 0;  // with more items than their layout
+  std::uint64_t overfull_lines = 0;  // with data beyond their layout
 
   ImportCounts& operator+=(const ImportCounts& more) {
     considered += more.considered;

@@ -156,10 +156,12 @@ std::size_t Cutter::locate(std::string_view record) {
   return length;
 }
 
-// Under a single-byte set too: an editor may have saved the file as UTF-8, and so shifted its fields.
+// Under a single-byte set too, where an editor may have saved the file as UTF-8. C3 begins its accented Latin letters.
 bool Cutter::fits_as_utf8(std::string_view record, std::size_t length) const {
-  return format_.charset.extends_ascii() && format_.charset.family != Charset::Family::multibyte &&
-         record.size() > length && character_count(record) <= length && is_valid_utf8(record);
+  const Charset& charset = format_.charset;
+  if (record.size() <= length || !charset.extends_ascii() || charset.family == Charset::Family::multibyte) return false;
+  return (charset.family == Charset::Family::utf8 || record.find('\xC3') != std::string_view::npos) &&
+         character_count(record) <= length && is_valid_utf8(record);
 }
 
 Flaw Cutter::cut_by_position(std::string_view record, bool unterminated, Arena& arena) {
@@ -176,6 +178,7 @@ Flaw Cutter::cut_by_position(std::string_view record, bool unterminated, Arena& 
   }
   if (format_.match_length && record.size() != length) return Flaw::wrong_length;
   was_padded_ = is_line && record.size() < length && !unterminated;
+  had_surplus_ = is_line && record.find_first_not_of(blank_, length) != std::string_view::npos;
 
   for (const std::size_t index : wanted_) {
     const Place& place = places_[index];
@@ -199,6 +202,7 @@ void Cutter::cut_by_characters(std::string_view record, bool unterminated, Arena
   const Value line = decoder_.decode(record, arena);
   record_size_ = line.is_fault() ? 0 : character_count(line.text());
   was_padded_ = !line.is_fault() && record_size_ < fixed_length_ && !unterminated;
+  had_surplus_ = record_size_ > fixed_length_ && character_count(trim_right(line.text())) > fixed_length_;
   std::string_view rest = line.text();
   std::size_t position = 0;
   for (const std::size_t index : wanted_) {

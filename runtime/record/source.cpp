@@ -40,9 +40,11 @@ class FileSource : public Source {
 
   std::size_t read(std::span<char> buffer) override {
     for (;;) {
-      heed_stop_request();
       // A signal interrupts only one thread, which may not be the one that waits for a pipe.
-      if (pollfd wanted{.fd = file_.get(), .events = POLLIN}; ::poll(&wanted, 1, patience_milliseconds) <= 0) continue;
+      if (pollfd wanted{.fd = file_.get(), .events = POLLIN}; ::poll(&wanted, 1, patience_milliseconds) <= 0) {
+        heed_stop_request();
+        continue;
+      }
       const ssize_t count = ::read(file_.get(), buffer.data(), buffer.size());
       if (count >= 0) return static_cast<std::size_t>(count);
       if (errno != EINTR) throw JobError(fmt::format("cannot read '{}': {}", path_, system_reason()));

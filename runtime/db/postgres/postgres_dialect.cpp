@@ -99,7 +99,25 @@ WHERE current_setting(name, true) IS NOT NULL)",
     return table;
   }
 
-  bool may_insert(const Table& table) override { return has_privilege(table, "INSERT"); }
+  // Of several rights, any will do.
+  bool has_right(const Table& table, std::string_view right) override {
+    return holds(fmt::format("has_table_privilege({}, '{}')", string_literal(table.sql), right));
+  }
+
+  bool may_create_in(const std::string& schema) override {
+    const std::optional<std::string> stored = stored_schema(schema);
+    if (!schema.empty() && !stored) return true;
+    return holds(
+        fmt::format("has_schema_privilege({}, 'CREATE')", stored ? string_literal(*stored) : "current_schema"));
+  }
+
+  // ANALYZE passes over another's table with a mere warning. From version 17, MAINTAIN is enough.
+  bool may_analyze(const Table& table) override {
+    return holds(fmt::format(R"((SELECT pg_has_role(relowner, 'USAGE') OR pg_has_role(datdba, 'USAGE') OR
+  CASE WHEN current_setting('server_version_num')::int >= 170000 THEN has_table_privilege(c.oid, 'MAINTAIN') END
+  FROM pg_class c, pg_database WHERE c.oid = to_regclass({}) AND datname = current_database()))",
+                             string_literal(table.sql)));
+  }
 
   bool has_schema(const std::string& schema) override { return stored_schema(schema).has_value(); }
 
@@ -247,7 +265,7 @@ WHERE attname = {} AND relkind = 'r' AND has_table_privilege(c.oid, 'SELECT') OR
     database_.execute("SET LOCAL enable_mergejoin = off");
     for (const Table* table : tables) {
       // Someone who may only insert may not take the stronger lock; the table's own indexes then have the last word.
-      const bool may_exclude = has_privilege(*table, "UPDATE, DELETE, TRUNCATE");
+      const bool may_exclude = has_right(*table, "UPDATE, DELETE, TRUNCATE");
       const std::string sql =
           fmt::format("LOCK TABLE {} IN {}ROW EXCLUSIVE MODE", table->sql, may_exclude ? "SHARE " : "");
       if (!try_lock(sql)) {
@@ -290,11 +308,8 @@ WHERE attname = {} AND relkind = 'r' AND has_table_privilege(c.oid, 'SELECT') OR
     return rows.empty() ? std::nullopt : std::optional(rows[0][0]);
   }
 
-  bool has_privilege(const Table& table, std::string_view any_of) {
-    return database_
-               .ask(fmt::format("SELECT has_table_privilege({}, '{}')::text", string_literal(table.sql), any_of), 1)
-               .at(0)
-               .at(0) == "true";
+  bool holds(const std::string& condition) {
+    return database_.ask(fmt::format("SELECT {}::text", condition), 1).at(0).at(0) == "true";
   }
 
   bool try_lock(const std::string& sql) {
