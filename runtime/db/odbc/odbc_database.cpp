@@ -83,6 +83,11 @@ class OdbcDatabase final : public Database {
       set_dialect(make_sqlite_dialect(*this, false));
     } else if (product == "MariaDB" || connection_->info(SQL_DBMS_VER).find("MariaDB") != std::string::npos) {
       set_dialect(make_mariadb_dialect(*this));
+      if (ask("SELECT @@character_set_client", 1).at(0).at(0) == "utf8mb4") return;
+      // A data source's own set would garble or lose characters. Of two such attributes, the driver takes the last.
+      connection_ =
+          connect(environment_, fmt::format("{};Charset=utf8mb4", strip(attributes, ";", false, true)), credentials);
+      dialect().start_session();
     } else {
       set_dialect(make_standard_dialect(*this, *connection_));
     }
@@ -189,17 +194,12 @@ class OdbcDatabase final : public Database {
 
   // A condition that matches any of `count` rows of parameters.
   std::string any_of(const Match& match, std::size_t count) const {
-    // MariaDB searches a list of rows, where it would test each of a chain of ORs in turn.
-    const bool takes_list =
-        match.equal.size() == 1 || (match.equal.size() > 1 && count > 1 && dialect().product() == Product::mariadb);
-    if (!takes_list || !match.null.empty())
+    if (match.equal.size() != 1 || !match.null.empty()) {
       return repeated("(" + match_condition(dialect(), match, "", question_mark) + ")", " OR ", count);
-    const auto row_of = [&match](const ValueSql& spell) {
-      return fmt::format(fmt::runtime(match.equal.size() == 1 ? "{}" : "({})"), value_list(match.equal, spell));
-    };
-    return fmt::format(
-        "{} IN ({})", row_of([this](const Slot& slot) { return matched_column(dialect(), slot, ""); }),
-        repeated(row_of([this](const Slot& slot) { return matched_value(dialect(), slot, "?"); }), ", ", count));
+    }
+    const Slot& slot = match.equal.front();
+    return fmt::format("{} IN ({})", matched_column(dialect(), slot, ""),
+                       repeated(matched_value(dialect(), slot, question_mark(slot)), ", ", count));
   }
 
   odbc::Statement& prepared(const std::string& sql) {

@@ -69,7 +69,7 @@ void Statement::bind(SQLUSMALLINT number, const Value& value, const Type& type) 
     append_canonical(scratch_, value,
                      type.zoned && product == Product::mariadb ? Type::clock(type.kind, type.scale) : type);
     text = arena_.copy(scratch_);
-  } else if (is_wide_ && !value.known_plain() && !is_plain(text)) {
+  } else if (has_wide_data() && !value.known_plain() && !is_plain(text)) {
     const std::u16string units = widen(text);
     const std::string_view bytes(reinterpret_cast<const char*>(units.data()), units.size() * 2);
     return bind_bytes(number, SQL_C_WCHAR, SQL_WVARCHAR, arena_.copy(bytes, alignof(char16_t)));
@@ -107,9 +107,9 @@ bool Statement::read(std::span<const Type> types, const RowSink& sink) {
 
 // A long value arrives in parts, each but the last filling the buffer up to its terminator.
 Value Statement::read_value(SQLUSMALLINT column, const Type& type) {
-  const auto c_type = static_cast<SQLSMALLINT>(type.is_bytes()              ? SQL_C_BINARY
-                                               : type.is_text() && is_wide_ ? SQL_C_WCHAR
-                                                                            : SQL_C_CHAR);
+  const auto c_type = static_cast<SQLSMALLINT>(type.is_bytes()                     ? SQL_C_BINARY
+                                               : type.is_text() && has_wide_data() ? SQL_C_WCHAR
+                                                                                   : SQL_C_CHAR);
   const std::size_t terminator = c_type == SQL_C_BINARY ? 0 : c_type == SQL_C_WCHAR ? 2 : 1;
   scratch_.clear();
   for (std::size_t room = 512;; room *= 4) {

@@ -27,6 +27,9 @@ class Statement : public Handle {
   SQLRETURN check(SQLRETURN status) const { return Handle::check(status, &dialect_); }
 
  private:
+  // MariaDB's driver miscounts wide text, taking Ø and its like for half of a pair. Its narrow text is UTF-8.
+  bool has_wide_data() const { return is_wide_ && dialect_.product() != Product::mariadb; }
+
   template <typename Narrow, typename Wide>
   void send(std::string sql, Narrow narrow_call, Wide wide_call);
   void bind(SQLUSMALLINT number, const Value& value, const Type& type);
