@@ -9,6 +9,8 @@ namespace mload {
 // Set by a signal's handler, and never cleared. Long work and waits look at it between their steps.
 inline std::atomic<bool> stop_is_requested = false;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
+inline constexpr int stop_check_milliseconds = 100;
+
 inline JobError stop_error() { return JobError("stopped by a signal"); }
 
 inline void heed_stop_request() {

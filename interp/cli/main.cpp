@@ -4,9 +4,11 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <iostream>
 #include <span>
 #include <sstream>
+#include <tuple>
 
 #include "grammar/passwords.hpp"
 #include "interp/cli/lint_command.hpp"
@@ -206,7 +208,11 @@ class CommandLine {
   void add_operator_commands() {
     const auto add = [this](const std::string& name, const std::string& description,
                             int (*run)(Site, const OperatorOptions&)) {
-      return add_command(name, description, [this, run] { return run(site_to_read(), operator_); });
+      return add_command(name, description, [this, run] {
+        // A reader such as `head` may leave early, unless that would cut a file of records short.
+        if (operator_.records_file.empty()) std::ignore = std::signal(SIGPIPE, SIG_DFL);
+        return run(site_to_read(), operator_);
+      });
     };
     CLI::App* rejects = add("rejects", "Explain the rows in a table's error tables", run_rejects_command);
     rejects->add_option("TABLE", operator_.table, "A target, or one error table")->required()->type_name("");

@@ -189,10 +189,13 @@ void check_unread(const Analysis& analysis, const Flag& flag) {
       const auto& [begin, origin] = task.declared.begin;
       if (!task.plan.targets[i].table.columns.empty()) continue;
       const Place place = origin->place(begin.tables[i].span);
+      const char* help = analysis.surroundings.variables.empty()
+                             ? ""
+                             : "a shell variable that the wrapper does not set itself is read from the environment";
       if (origin->substituted.touches_variable(begin.tables[i].span)) {
-        flag({place, "this table is not checked, as its name comes from a variable and matches no definition"});
+        flag({place, "this table is not checked, as its name comes from a variable and matches no definition", help});
       } else if (analysis.surroundings.has_ddl) {
-        flag({place, "the DDL has no table of this name in this database"});
+        flag({place, "the DDL has no table of this name in this database", help});
       }
     }
   }

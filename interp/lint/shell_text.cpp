@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "grammar/lexis.hpp"
+#include "interp/site.hpp"
 #include "runtime/value/text.hpp"
 
 namespace mload::lint {
@@ -32,7 +33,20 @@ std::size_t end_of_expansion(std::string_view text, std::size_t at) {
   return at;
 }
 
-using Constants = std::map<std::string, std::string, std::less<>>;
+struct Constants {
+  std::map<std::string_view, int> assignments;  // how often the script gives each variable a value
+  std::map<std::string_view, std::string> values;
+
+  // One that the script never sets comes from the environment. With ; or & a value would change how its statement is
+  // cut and expanded.
+  std::optional<std::string> find(std::string_view name) const {
+    const auto found = values.find(name);
+    const std::optional<std::string> value = found != values.end()        ? found->second
+                                             : assignments.contains(name) ? std::nullopt
+                                                                          : environment(std::string(name));
+    return value && !value->empty() && value->find_first_of(";&") == std::string::npos ? value : std::nullopt;
+  }
+};
 
 // The word's value, if all that it needs is known.
 std::optional<std::string> expanded(std::string_view word, const Constants& constants) {
@@ -49,8 +63,8 @@ std::optional<std::string> expanded(std::string_view word, const Constants& cons
     const std::size_t begin = at + (has_braces ? 2 : 1);
     const std::size_t end = end_of_name(inside, begin);
     const auto found = constants.find(inside.substr(begin, end - begin));
-    if (found == constants.end() || (has_braces && !inside.substr(end).starts_with('}'))) return std::nullopt;
-    value.append(inside.substr(copied, at - copied)).append(found->second);
+    if (!found || (has_braces && !inside.substr(end).starts_with('}'))) return std::nullopt;
+    value.append(inside.substr(copied, at - copied)).append(*found);
     if (value.size() > longest_constant) return std::nullopt;
     copied = has_braces ? end + 1 : end;
   }
@@ -72,20 +86,19 @@ std::map<std::string_view, int> count_assignments(std::string_view text) {
 }
 
 // The variables that a shell script sets just once, on an unindented line before its first here-document, and after
-// any file that it sources. A value with ; or & would change how its statement is cut and expanded.
+// any file that it sources.
 Constants constants_of(std::string_view text) {
-  std::map<std::string_view, int> assignments = count_assignments(text);
-  Constants constants;
+  Constants constants{count_assignments(text)};
   const std::size_t end = std::min(text.find("<<"), text.size());
   for (std::size_t at = 0; at < end; at = end_of_line(text, at) + 1) {
     std::string_view line = text.substr(at, end_of_line(text, at) - at);
-    if (trim(line).starts_with(". ") || trim(line).starts_with("source ")) constants.clear();
+    if (trim(line).starts_with(". ") || trim(line).starts_with("source ")) constants.values.clear();
     for (const std::string_view word : {"export ", "readonly ", "typeset "})
       line.remove_prefix(line.starts_with(word) ? word.size() : 0);
     const std::string_view name = line.substr(0, end_of_name(line, 0));
-    if (name.empty() || !line.substr(name.size()).starts_with('=') || assignments[name] != 1) continue;
+    if (name.empty() || !line.substr(name.size()).starts_with('=') || constants.assignments[name] != 1) continue;
     const auto value = expanded(trim_right(line.substr(0, line.find(" #")).substr(name.size() + 1)), constants);
-    if (value && !value->empty() && value->find_first_of(";&") == std::string::npos) constants.emplace(name, *value);
+    if (value) constants.values.emplace(name, *value);
   }
   return constants;
 }
@@ -105,7 +118,7 @@ Embedded with_variables(std::string text, bool is_shell, const Constants& consta
     const std::size_t end = end_of_expansion(std::string_view(text).substr(0, end_of_line(text, at)), at);
     if (end == at + 1 || (is_closed && end >= end_of_line(text, at))) continue;
     // A shell keeps the dot that follows $NAME.
-    if (const auto value = expanded(text.substr(at, end - at + (is_closed ? 1 : 0)), constants))
+    if (const auto value = expanded(text.substr(at, end - at + (is_closed ? 1 : 0)), constants); value && is_shell)
       surroundings.values[at] = *value + (!is_closed && text[end] == '.' ? "." : "");
     for (std::size_t i = at + 1; i < end; ++i)
       text[i] = is_letter(text[i]) || (is_digit(text[i]) && i > at + 1) ? text[i] : '_';

@@ -54,11 +54,16 @@ std::string shortfall(const Import& import, std::size_t number) {
 
 std::string what_failed(const LoadPlan& plan, const Tally::Kind& kind) {
   const Statement& statement = plan.statements[kind.statement];
-  if (kind.field != no_field) return shortfall(import_of(plan, statement), kind.field);
-  const bool misspelt =
-      kind.fault == Fault::bad_date || kind.fault == Fault::bad_time || kind.fault == Fault::bad_timestamp;
-  return fmt::format("{}{}", describe(kind.fault).cause,
-                     misspelt ? expected_spelling(statement, plan.targets[statement.target].table, kind.column) : "");
+  const std::string_view cause = describe(kind.fault).cause;
+  if (kind.field == no_field) {
+    const Table& table = plan.targets[statement.target].table;
+    return fmt::format("{}{}", cause,
+                       concerns_spelling_of_time(kind.fault) ? expected_spelling(statement, table, kind.column) : "");
+  }
+  const Import& import = import_of(plan, statement);
+  if (kind.fault == Fault::short_record) return shortfall(import, kind.field);
+  return fmt::format("field {} is blank or all zeros, which is {}; a NULLIF on it would load NULL",
+                     import.layout.fields[kind.field].name, cause);
 }
 
 std::string with_hints(const LoadPlan& plan, const Tally::Kind& kind, const Tally::Entry& entry) {

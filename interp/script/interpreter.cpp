@@ -186,7 +186,7 @@ void Interpreter::declare(const ast::Command& command, const Cut& cut, const Ori
   const std::string digest = std::exchange(task_digest_, {});
   if (const std::optional<RestartLog::Entry> done = job_.log.value().replay(digest, task->begin.origin->place()))
     return skip_task(*task, done->detail);
-  outdated_.require_earlier_inputs(*task);
+  outdated_.check_inputs(*task);
   if (!run_task(*task, digest, job_)) ending_ = Ending::paused;
 }
 

@@ -24,11 +24,13 @@ std::string_view file_name_in(std::string_view import) {
   return rest.substr(0, is_quoted ? grammar::skip_token(rest, 0) : grammar::skip_bare_file_name(rest, 0));
 }
 
-// By the time of its last change of status, which a copy or a rename does not keep. What a pipe holds is always new.
-bool has_come_since(const std::string& path, std::time_t time) {
+// Any write, copy or rename changes it. It is empty for a pipe, and there is none for a missing file.
+std::optional<std::string> identity_of(const std::string& path) {
   struct stat status{};
-  return path == standard_input ||
-         (::stat(path.c_str(), &status) == 0 && (!S_ISREG(status.st_mode) || status.st_ctime >= time));
+  if (::stat(path == standard_input ? "/dev/stdin" : path.c_str(), &status) != 0) return std::nullopt;
+  if (!S_ISREG(status.st_mode)) return "";
+  return Fingerprint::of(
+      fmt::format("{} {} {} {}", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
 }
 
 // Nothing for a pipe, which can be read only once, and for a file that is gone or no longer has such a record.
@@ -54,19 +56,19 @@ void OutdatedVariables::compare(const ast::Accept& accept, const std::vector<Acc
   for (const RestartLog::Entry& entry : job_.log.value().entries()) {
     if (entry.kind == RestartLog::rewritten && entry.digest == digest) return;
   }
-  for (std::size_t i = 0; i < std::min(accept.variables.size(), now->size()); ++i) {
-    if (i < earlier.size() && to_text((*now)[i]) == to_text(earlier[i])) continue;
+  const auto value = [](const std::vector<Accepted>& values, std::size_t i) {
+    return i < values.size() ? to_text(values[i]) : "";
+  };
+  for (std::size_t i = 0; i < accept.variables.size(); ++i) {
+    if (value(*now, i) == value(earlier, i)) continue;
     const std::string& name = accept.variables[i].text;
     names_.insert(to_upper(name));
     job_.listing.warn(
-        fmt::format("A restart is in progress, so &{} keeps its earlier value, '{}', and does not become '{}'.", name,
-                    i < earlier.size() ? earlier[i].text : "", (*now)[i].text));
+        fmt::format("&{} would have a new value, but a restart is in progress, so it keeps the earlier one.", name));
   }
 }
 
-void OutdatedVariables::watch(const ast::Accept& accept) {
-  if (!accept.from_environment) watched_.push_back(accept);
-}
+void OutdatedVariables::watch(const ast::Accept& accept) { watched_.push_back(accept); }
 
 std::set<std::string> OutdatedVariables::digests_of_files() const {
   std::set<std::string> digests;
@@ -89,6 +91,10 @@ void OutdatedVariables::meet(const Cut& cut) {
   const auto is_outdated = [this](const std::string& name) { return names_.contains(to_upper(name)); };
   if (cut.is("SET") && std::ranges::any_of(variables_read_by(cut), is_outdated))
     names_.insert(to_upper(variable_set_by(cut)));
+  for (const std::string& name : variables_read_by(cut)) {
+    const bool is_harmless = cut.piece.is_command && grammar::is_among(cut.piece.head, "SET|DISPLAY|ROUTE|SYSTEM");
+    if (is_outdated(name) && !is_harmless) used_.insert(to_upper(name));
+  }
   if (!cut.is("IMPORT")) return;
   for (const grammar::Reference& reference :
        grammar::find_references(file_name_in(cut.piece.body.in(cut.file->text())))) {
@@ -97,19 +103,25 @@ void OutdatedVariables::meet(const Cut& cut) {
   }
 }
 
-void OutdatedVariables::require_earlier_inputs(const TaskDeclaration& task) const {
-  if (names_.empty()) return;
+void OutdatedVariables::check_inputs(const TaskDeclaration& task) {
+  if (watched_.empty()) return;
+  RestartLog& log = job_.log.value();
+  const std::vector<RestartLog::Entry> earlier = log.since_last_task(RestartLog::input);
   for (const ImportDeclaration& declared : task.imports) {
     const std::string& name = declared.import.tree.file.text;
-    if (has_come_since(job_.session.site.find_file(name).path, job_.variables.start_time))
-      throw refusal(fmt::format("'{}' is newer than the unfinished run, but would be loaded with that run's &{}", name,
-                                fmt::join(names_, ", &")));
+    const std::optional<std::string> identity = identity_of(job_.session.site.find_file(name).path);
+    if (!identity || std::ranges::count(earlier, *identity, &RestartLog::Entry::digest) > 0) continue;
+    if (!used_.empty())
+      throw refusal(
+          fmt::format("'{}' is not what the unfinished run was reading, but would be loaded with that run's &{}", name,
+                      fmt::join(used_, ", &")));
+    if (!identity->empty()) log.add(RestartLog::input, *identity, 0);
   }
 }
 
 JobError OutdatedVariables::refusal(const std::string& reason) const {
   return JobError("a restart is in progress, and " + reason,
-                  fmt::format("finish that run with the earlier value, or abandon it with `mload release {}`",
+                  fmt::format("finish that run with its own input and values, or abandon it with `mload release {}`",
                               job_.log.value().name().shown));
 }
 

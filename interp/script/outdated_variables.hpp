@@ -28,8 +28,9 @@ class OutdatedVariables {
 
   // Follows them through a SET, and throws JobError at an IMPORT whose file they name.
   void meet(const Cut& cut);
-  // Throws JobError if there are any, and an input of the task has come since the job began.
-  void require_earlier_inputs(const TaskDeclaration& task) const;
+  // Logs which files a task is about to read. Throws JobError if the job uses one of them, and a file is another than
+  // the unfinished run's.
+  void check_inputs(const TaskDeclaration& task);
 
  private:
   std::set<std::string> digests_of_files() const;
@@ -38,6 +39,7 @@ class OutdatedVariables {
   JobState& job_;
   std::vector<ast::Accept> watched_;
   std::set<std::string> names_;  // in upper case
+  std::set<std::string> used_;   // those that bear on what is loaded
 };
 
 }  // namespace mload

@@ -99,7 +99,7 @@ void RestartLog::create(std::time_t start_time) {
     } catch (const DatabaseError& error) {
       if (error.fault() != Fault::no_privilege) throw;
       throw DatabaseError(error.fault(), fmt::format("cannot create the log table {}: {}", name_.shown, error.what()),
-                          "a job needs CREATE wherever its log and error tables are");
+                          "a job needs the right to create and use tables wherever its log and error tables are");
     }
     table_ = database_.dialect().require(name_);
   }

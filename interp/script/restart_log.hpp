@@ -21,6 +21,7 @@ class RestartLog {
   static constexpr std::string_view intent = "intent";        // DDL that commits by itself is about to run
   static constexpr std::string_view helpers = "helpers";      // error and work tables that the job creates
   static constexpr std::string_view rewritten = "rewritten";  // the job has changed a file that an ACCEPT read
+  static constexpr std::string_view input = "input";          // the file that a task reads, in a job with ACCEPT
   static constexpr std::string_view paused = "paused";
   static constexpr std::string_view failed = "failed";
 

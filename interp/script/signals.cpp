@@ -71,8 +71,8 @@ std::string_view consequence(Exposure exposure) {
     case Exposure::task_committed:
       return "The task's changes to its targets are committed. Running the job again resumes after it.";
     default:
-      return "No task was under way, and no target has a change in part. Running the job again resumes where it "
-             "stopped.";
+      return "No task was under way, and no target has a change in part. Once the cause is mended, the job resumes "
+             "where it stopped.";
   }
 }
 

@@ -24,6 +24,16 @@ std::size_t column_fed_by(const Statement& statement, std::size_t field) {
   return no_column;
 }
 
+// The one field that feeds the column, if it holds only blanks, zeros and separators, as a missing date does.
+std::size_t unfilled_field(const Statement& statement, std::size_t column, const Cutter& cutter) {
+  const auto parameter = std::ranges::find(statement.parameters, column, &Parameter::column);
+  if (parameter == statement.parameters.end() || parameter->fields.size() != 1) return no_field;
+  const Value& value = cutter.values()[parameter->fields.front()];
+  const bool is_unfilled =
+      value.state() == Value::State::text && value.text().find_first_not_of(" 0-/") == std::string_view::npos;
+  return is_unfilled ? parameter->fields.front() : no_field;
+}
+
 }  // namespace
 
 Problem check_fields(const Statement& statement, const Cutter& cutter) {
@@ -152,8 +162,10 @@ Problem Converter::convert_parameters(std::size_t number) {
   if (cutter_.has_faults() || cutter_.was_padded()) {
     if (const Problem problem = check_fields(statement, cutter_)) return problem;
   }
-  return add_parameters(statement, plan_.targets[statement.target].table, frame_, values_,
-                        [&](std::size_t column) { count_cut(number, column); });
+  Problem problem = add_parameters(statement, plan_.targets[statement.target].table, frame_, values_,
+                                   [&](std::size_t column) { count_cut(number, column); });
+  if (concerns_spelling_of_time(problem.fault)) problem.field = unfilled_field(statement, problem.column, cutter_);
+  return problem;
 }
 
 void Converter::count_cut(std::size_t statement, std::size_t column) {

@@ -23,10 +23,14 @@ inline constexpr std::size_t no_field = no_column;
 struct Problem {
   Fault fault = Fault::none;
   std::size_t column = no_column;
-  std::size_t field = no_field;  // of the layout, that the record is too short for
+  std::size_t field = no_field;  // of the layout, that the record is too short for, or leaves unfilled
 
   explicit operator bool() const { return fault != Fault::none; }
 };
+
+constexpr bool concerns_spelling_of_time(Fault fault) {
+  return fault >= Fault::bad_date && fault <= Fault::bad_timestamp;
+}
 
 enum class Verb : std::uint8_t { insert, update, erase };
 

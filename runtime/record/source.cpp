@@ -18,7 +18,7 @@ namespace mload {
 namespace {
 
 constexpr std::size_t longest_dd_name = 8;
-constexpr int patience_milliseconds = 100;
+
 constexpr std::size_t compressed_buffer_size = 256 << 10;
 
 // For a name from the system that the script was written on.
@@ -41,7 +41,7 @@ class FileSource : public Source {
   std::size_t read(std::span<char> buffer) override {
     for (;;) {
       // A signal interrupts only one thread, which may not be the one that waits for a pipe.
-      if (pollfd wanted{.fd = file_.get(), .events = POLLIN}; ::poll(&wanted, 1, patience_milliseconds) <= 0) {
+      if (pollfd wanted{.fd = file_.get(), .events = POLLIN}; ::poll(&wanted, 1, stop_check_milliseconds) <= 0) {
         heed_stop_request();
         continue;
       }

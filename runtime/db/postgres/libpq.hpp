@@ -41,6 +41,7 @@ class Libpq {
   MLOAD_FUNCTION(PQport);
   MLOAD_FUNCTION(PQputCopyData);
   MLOAD_FUNCTION(PQputCopyEnd);
+  MLOAD_FUNCTION(PQrequestCancel);
   MLOAD_FUNCTION(PQresultErrorField);
   MLOAD_FUNCTION(PQresultStatus);
   MLOAD_FUNCTION(PQsendPrepare);
@@ -50,6 +51,7 @@ class Libpq {
   MLOAD_FUNCTION(PQserverVersion);
   MLOAD_FUNCTION(PQsetNoticeProcessor);
   MLOAD_FUNCTION(PQsetSingleRowMode);
+  MLOAD_FUNCTION(PQsocket);
   MLOAD_FUNCTION(PQstatus);
   MLOAD_FUNCTION(PQtransactionStatus);
   MLOAD_FUNCTION(PQuser);

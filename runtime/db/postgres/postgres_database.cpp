@@ -1,6 +1,7 @@
 #include "runtime/db/postgres/postgres_database.hpp"
 
 #include <fmt/format.h>
+#include <poll.h>
 
 #include <array>
 #include <cstdlib>
@@ -15,6 +16,7 @@
 #include "runtime/db/postgres/shard_routing.hpp"
 #include "runtime/db/postgres/wire_format.hpp"
 #include "runtime/db/row_sql.hpp"
+#include "runtime/stop_request.hpp"
 #include "runtime/value/canonical.hpp"
 #include "runtime/value/text.hpp"
 
@@ -187,9 +189,21 @@ class PostgresDatabase final : public Database, private Libpq {
     check_sent(PQsendQueryPrepared(connection(), found->second.c_str(), count, texts.data(), nullptr, nullptr, 0));
   }
 
+  // A statement that holds up a stop, as one that waits for a lock does, is cancelled. Those that record the stop are
+  // not.
+  void await_answer() {
+    while (PQisBusy(connection()) != 0) {
+      pollfd socket{.fd = PQsocket(connection()), .events = POLLIN};
+      if (::poll(&socket, 1, stop_check_milliseconds) == 0 && stop_is_requested && !std::exchange(has_cancelled_, true))
+        PQrequestCancel(connection());
+      if (PQconsumeInput(connection()) == 0) return;
+    }
+  }
+
   // Passes each result to `take`. The first error is thrown only after the last result, to leave the connection free.
   template <typename Take>
   void drain(const Take& take) {
+    await_answer();
     std::exception_ptr failure;
     while (const Result result{PQgetResult(connection()), PQclear}) {
       try {
@@ -307,6 +321,7 @@ class PostgresDatabase final : public Database, private Libpq {
   Arena arena_;
   std::string copy_target_;  // of the COPY that is under way, if any
   bool copies_binary_ = false;
+  bool has_cancelled_ = false;
   std::string unsent_;
 };
 

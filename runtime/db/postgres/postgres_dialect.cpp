@@ -107,8 +107,8 @@ WHERE current_setting(name, true) IS NOT NULL)",
   bool may_create_in(const std::string& schema) override {
     const std::optional<std::string> stored = stored_schema(schema);
     if (!schema.empty() && !stored) return true;
-    return holds(
-        fmt::format("has_schema_privilege({}, 'CREATE')", stored ? string_literal(*stored) : "current_schema"));
+    return holds(fmt::format("has_schema_privilege({0}, 'CREATE') AND has_schema_privilege({0}, 'USAGE')",
+                             stored ? string_literal(*stored) : "current_schema"));
   }
 
   // ANALYZE passes over another's table with a mere warning. From version 17, MAINTAIN is enough.
@@ -309,7 +309,7 @@ WHERE attname = {} AND relkind = 'r' AND has_table_privilege(c.oid, 'SELECT') OR
   }
 
   bool holds(const std::string& condition) {
-    return database_.ask(fmt::format("SELECT {}::text", condition), 1).at(0).at(0) == "true";
+    return database_.ask(fmt::format("SELECT ({})::text", condition), 1).at(0).at(0) == "true";
   }
 
   bool try_lock(const std::string& sql) {
