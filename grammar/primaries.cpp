@@ -95,9 +95,11 @@ constexpr auto as_interval = with([](Expr& expr, ast::DataType& type) {
   expr.attributes = std::make_shared<ast::Attributes>(ast::Attributes{.type = std::move(type)});
 });
 constexpr auto is_subtraction = [](auto& context) { x3::_pass(context) = x3::_val(context).is_operation("-"); };
-constexpr auto group = node<Expr>(
-    parenthesised(!quietly("SELECT|SEL|WITH"_k) >> expression[become] >> *quietly(","_k >> expression[join_row])) >>
-    -quietly(x3::eps[is_subtraction] >> interval_units[as_interval]));
+// (a - b) DAY, or (a - b DAY)
+constexpr auto units = -quietly(x3::eps[is_subtraction] >> interval_units[as_interval]);
+constexpr auto group = node<Expr>(parenthesised(!quietly("SELECT|SEL|WITH"_k) >> expression[become] >> units >>
+                                                *quietly(","_k >> expression[join_row])) >>
+                                  units);
 
 }  // namespace
 

@@ -74,7 +74,7 @@ std::string with_hints(const LoadPlan& plan, const Tally::Kind& kind, const Tall
   const bool is_half_applied =
       kind.stage == Tally::Stage::acquisition && kind.statement > 0 && plan.statements[kind.statement - 1].else_insert;
   return fmt::format("{}{}{}", what_failed(plan, kind), may_be_header ? "; if it is a header, FROM 2 skips it" : "",
-                     is_half_applied ? "; this stops only the upsert's INSERT, not its UPDATE" : "");
+                     is_half_applied ? "; the upsert's UPDATE was tried all the same" : "");
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include <atomic>
 
+#include "runtime/db/database.hpp"
 #include "runtime/file_descriptor.hpp"
 #include "runtime/record/charset.hpp"
 #include "runtime/record/source.hpp"
@@ -96,7 +97,12 @@ const Channel& Channels::open(const std::string& path, const std::string& encodi
 std::string error_text(const JobError& error) {
   if (const auto* located = dynamic_cast<const ScriptError*>(&error))
     return render(located->place, "error", error.what(), error.help());
-  return fmt::format("mload: error: {}{}{}", error.what(), error.help().empty() ? "" : "\n  help: ", error.help());
+  const auto* refused = dynamic_cast<const DatabaseError*>(&error);
+  const bool lacks_right = refused != nullptr && refused->fault() == Fault::no_privilege && error.help().empty();
+  const std::string help =
+      lacks_right ? "a job needs rights on its tables, and USAGE on their schemas: see Rights in databases.md"
+                  : error.help();
+  return fmt::format("mload: error: {}{}{}", error.what(), help.empty() ? "" : "\n  help: ", help);
 }
 
 std::string printable(std::string_view text) {

@@ -7,6 +7,7 @@
 
 #include "grammar/parse.hpp"
 #include "grammar/passwords.hpp"
+#include "interp/listing/task_messages.hpp"
 #include "interp/script/helper_tables.hpp"
 #include "interp/script/signals.hpp"
 #include "interp/script/task_runner.hpp"
@@ -153,6 +154,7 @@ void Interpreter::run_sql(const ast::Sql& statement, const Cut& cut, const Origi
       job_.listing.diagnose(render(cut.place(), "warning", fmt::format("{}: {}", code, message),
                                    "the job goes on, with that code in &SYSRC"));
   };
+  std::uint64_t changed = 0;
   try {
     const Journal journal{[&] { log.add(RestartLog::intent, digest, 0); },
                           [&] {
@@ -160,7 +162,8 @@ void Interpreter::run_sql(const ast::Sql& statement, const Cut& cut, const Origi
                             log.add(RestartLog::step, digest, 0);
                           },
                           log.was_intended(digest)};
-    origin->locate([&] { execute(statement, origin->text(), job_.session, is_logged ? journal : Journal{}); });
+    origin->locate(
+        [&] { changed = execute(statement, origin->text(), job_.session, is_logged ? journal : Journal{}); });
   } catch (const DatabaseError& error) {
     if (!is_tolerated(error.fault())) throw;
     return tolerate(error.fault(), error.what());
@@ -171,6 +174,7 @@ void Interpreter::run_sql(const ast::Sql& statement, const Cut& cut, const Origi
   code = 0;
   if (job_.session.site.dry_run) return job_.listing.note("This is a dry run: the statement was checked, and not run.");
   job_.listing.message(1016, fmt::format("'{}' request successful.", cut.piece.head));
+  if (changed > 0) job_.listing.note(counted(changed, "row") + " changed.");
   if (std::holds_alternative<ast::Inert>(statement) && cut.piece.head != "SET")
     job_.listing.note("This statement is accepted, but has no effect here.");
 }

@@ -24,6 +24,16 @@ std::string_view file_name_in(std::string_view import) {
   return rest.substr(0, is_quoted ? grammar::skip_token(rest, 0) : grammar::skip_bare_file_name(rest, 0));
 }
 
+// In a command, any bare word may be one.
+std::vector<std::string> variables_in(const Cut& cut) {
+  const std::string_view text = cut.piece.body.in(cut.file->text());
+  std::vector<std::string> names;
+  for (const grammar::Reference& reference : grammar::find_references(text)) names.push_back(reference.name);
+  for (std::size_t at = 0; cut.piece.is_command && at < text.size(); at = grammar::skip_token(text, at))
+    names.push_back(grammar::word_at(text, at));
+  return names;
+}
+
 // Any write, copy or rename changes it. It is empty for a pipe, and there is none for a missing file.
 std::optional<std::string> identity_of(const std::string& path) {
   struct stat status{};
@@ -91,9 +101,9 @@ void OutdatedVariables::meet(const Cut& cut) {
   const auto is_outdated = [this](const std::string& name) { return names_.contains(to_upper(name)); };
   if (cut.is("SET") && std::ranges::any_of(variables_read_by(cut), is_outdated))
     names_.insert(to_upper(variable_set_by(cut)));
-  for (const std::string& name : variables_read_by(cut)) {
-    const bool is_harmless = cut.piece.is_command && grammar::is_among(cut.piece.head, "SET|DISPLAY|ROUTE|SYSTEM");
-    if (is_outdated(name) && !is_harmless) used_.insert(to_upper(name));
+  if (cut.piece.is_command && grammar::is_among(cut.piece.head, "SET|ACCEPT|DISPLAY|ROUTE|SYSTEM")) return;
+  for (const std::string& name : variables_in(cut)) {
+    if (is_outdated(name)) used_.insert(to_upper(name));
   }
   if (!cut.is("IMPORT")) return;
   for (const grammar::Reference& reference :

@@ -104,7 +104,8 @@ class TaskRunner {
     list_troubles(listing_, plan_, outcome());
     if (outcome().reached_error_limit) throw error_limit();
     listing_.note(
-        "This is a dry run: nothing was applied, so UV rows that depend on what the targets hold are not foreseen.");
+        "This is a dry run: nothing was applied, so its UV rows are an estimate: those of a real run depend on what "
+        "the targets hold.");
     publish("rehearsed");
     return true;
   }
@@ -225,8 +226,10 @@ class TaskRunner {
   }
 
   JobError error_limit() {
+    const auto worst = std::ranges::max_element(outcome().targets, {}, &TargetCounts::acquisition_errors);
+    const TableName& target = plan_.targets[static_cast<std::size_t>(worst - outcome().targets.begin())].table.name;
     return JobError("ERRLIMIT is reached: " + reject_summary(plan_, outcome()),
-                    "`mload rejects` shows the rows; mend the input or raise the limit");
+                    fmt::format("`mload rejects {}` shows the rows; mend the input or raise the limit", target.shown));
   }
 
   // Only the ET rows are committed, for the operator to read. The restart clears them.
