@@ -80,10 +80,18 @@ std::string Printer::value(const Expr& expr) {
   return sql;
 }
 
-std::string Printer::list(const Exprs& arguments, std::string_view separator) {
+std::string Printer::list(std::span<const ExprPtr> arguments, std::string_view separator) {
   std::string sql;
   for (const ExprPtr& argument : arguments) sql.append(sql.empty() ? "" : separator).append(value(*argument));
   return sql;
+}
+
+// SQLite allows an expression a depth of 1,000, and a chain is as deep as it is long.
+std::string Printer::chain(std::span<const ExprPtr> terms, std::string_view separator) {
+  constexpr std::size_t longest = 100;
+  const std::size_t half = terms.size() / 2;
+  if (terms.size() <= longest) return "(" + list(terms, separator) + ")";
+  return fmt::format("({}{}{})", chain(terms.first(half), separator), separator, chain(terms.subspan(half), separator));
 }
 
 std::string Printer::print(const Expr& expr) {
@@ -91,8 +99,8 @@ std::string Printer::print(const Expr& expr) {
   switch (expr.form) {
     case Form::foreign: return expr.detail;
     case Form::constant: return constant(expr.constant, expr.type);
-    case Form::all: return "(" + list(arguments, " AND ") + ")";
-    case Form::any: return "(" + list(arguments, " OR ") + ")";
+    case Form::all: return chain(arguments, " AND ");
+    case Form::any: return chain(arguments, " OR ");
     case Form::coalesce: return "coalesce(" + list(arguments, ", ") + ")";
     case Form::choice: {
       std::string sql = "CASE";

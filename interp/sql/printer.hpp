@@ -79,7 +79,8 @@ class Printer {
   };
 
   std::string print(const Expr& expr);
-  std::string list(const Exprs& arguments, std::string_view separator);
+  std::string list(std::span<const ExprPtr> arguments, std::string_view separator);
+  std::string chain(std::span<const ExprPtr> terms, std::string_view separator);
   const ColumnOrigin* origin_of(const Expr& expr) const;
   std::pair<std::string, std::string> own_sides(const Expr& left, const Expr& right, bool equality);
   bool one_is_ascii(const Expr& left, const Expr& right);

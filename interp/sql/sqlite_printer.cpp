@@ -86,12 +86,19 @@ class SqlitePrinter final : public Printer {
       // Equal numbers are stored alike, unless both are text of different scales.
       const bool native = equality ? !is_wide(first) || !is_wide(second) || first.scale == second.scale
                                    : !is_wide(first) && !is_wide(second);
-      return native ? std::pair(value(left), value(right)) : std::pair(as_number(left), as_number(right));
+      return native ? std::pair(beside(left, right), beside(right, left))
+                    : std::pair(as_number(left), as_number(right));
     }
     const bool spelt_alike =
         first.scale == second.scale && !first.zoned && !first.short_fraction && !second.short_fraction;
     if (first.kind == Kind::interval || (has_clock(first) && !spelt_alike)) return {as_count(left), as_count(right)};
     return {value(left), value(right)};
+  }
+
+  // A narrow column would turn the other side's text into a double. No such text equals a number that it holds.
+  std::string beside(const Expr& expr, const Expr& other) {
+    if (!is_wide(expr.type) || is_wide(other.type) || other.form != Expr::Form::foreign) return value(expr);
+    return fmt::format("iif(typeof({0}) = 'text', x'00', {0})", value(expr));
   }
 
   std::string as_number(const Expr& expr) { return fmt::format("CAST({} AS TEXT) COLLATE mload_number", value(expr)); }

@@ -68,6 +68,8 @@ class Dialect {
   virtual std::string key(const std::string& sql, const Type& type) const;
   // The expression by which a located row's value equals only itself.
   virtual std::string identical(const Column& /*column*/, const std::string& sql) const { return sql; }
+  // A parameter as it must be given to find the rows that hold its value.
+  virtual std::string sought(const Column& /*column*/, const std::string& sql) const { return sql; }
   // Whether key() folds the case of more than the ASCII letters.
   virtual bool folds_all_letters() const { return true; }
   std::string key_of_column(const Column& column, std::string_view qualifier) const;

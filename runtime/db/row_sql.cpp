@@ -49,13 +49,15 @@ std::string assignment_list(const Dialect& dialect, const Slots& slots, const Va
 
 std::string matched_column(const Dialect& dialect, const Slot& slot, std::string_view qualifier) {
   if (slot.comparison == Comparison::as_key) return dialect.key_of_column(*slot.column, qualifier);
-  return matched_value(dialect, slot, std::string(qualifier) + dialect.quote(slot.column->name));
+  const std::string name = std::string(qualifier) + dialect.quote(slot.column->name);
+  return slot.comparison == Comparison::identical ? dialect.identical(*slot.column, name) : name;
 }
 
 std::string matched_value(const Dialect& dialect, const Slot& slot, const std::string& value) {
-  if (slot.comparison == Comparison::identical) return dialect.identical(*slot.column, value);
+  if (slot.comparison == Comparison::identical)
+    return dialect.identical(*slot.column, dialect.sought(*slot.column, value));
   const bool folds = slot.comparison == Comparison::as_key && slot.column->equality == Equality::folded;
-  return folds ? dialect.key(value, slot.column->type) : value;
+  return folds ? dialect.key(value, slot.column->type) : dialect.sought(*slot.column, value);
 }
 
 std::string match_condition(const Dialect& dialect, const Match& match, std::string_view qualifier,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <utility>
 
@@ -155,6 +156,17 @@ bool allow_cut(bool strict, Frame& frame) {
   return !strict;
 }
 
+// Whether the text is a number that neither a double nor a 64-bit integer holds.
+bool is_rounded_by_double(std::string_view text) {
+  const char* const end = text.data() + text.size();
+  const auto read = [&](auto number) { return std::from_chars(text.data(), end, number); };
+  const std::from_chars_result real = read(0.0);
+  if (const auto whole = read(std::int64_t{0}); real.ptr != end || (whole.ptr == end && whole.ec == std::errc()))
+    return false;
+  const std::string_view digits = strip(text.substr(0, text.find_first_of("eE")), "0", true, true);
+  return real.ec == std::errc::result_out_of_range || std::ranges::count_if(digits, is_digit) > digits_in_double;
+}
+
 ExprPtr store_text(const ExprPtr& value, const Type& to, bool strict) {
   const bool drops_padding = value->type.kind == Kind::character || to.kind == Kind::character;
   return node(store_node, value, to, [to, drops_padding, strict](const Value* in, Frame& frame) -> Value {
@@ -164,6 +176,7 @@ ExprPtr store_text(const ExprPtr& value, const Type& to, bool strict) {
       if (trim_right(text).size() > kept.size() && !allow_cut(strict, frame)) return Fault::text_cut;
       text = to.kind == Kind::character ? trim_right(kept) : kept;
     }
+    if (to.held_as_double && is_rounded_by_double(text)) return Fault::precision_loss;
     if (to.uppercase) text = upper_cased(text, frame).text();
     if (!in->known_plain() && !fits_repertoire(text, to.repertoire)) return Fault::untranslatable;
     return Value::text(text, in->known_plain());

@@ -86,11 +86,6 @@ void read_columns(Database& database, Table& table, const std::string& where) {
                   .nullable = row[3] == "YES",
                   .has_database_default = row[4] != "NULL" || table.is_view,
                   .declared = row[1]};
-    // A list of values that come as text would be compared as doubles.
-    if (column.type.is_exact() && !column.type.is_integer())
-      column.reader = name.words.starts_with("decimal")
-                          ? fmt::format("CAST({{}} AS DECIMAL(65, {}))", name.number(1, 0))
-                          : "CAST({} AS DECIMAL(65))";
     column.draws_fresh_values = row[5].find("auto_increment") != std::string::npos;
     if (column.draws_fresh_values) column.generated = Generated::by_default;
     if (row[5].find("GENERATED") != std::string::npos) column.generated = Generated::computed;

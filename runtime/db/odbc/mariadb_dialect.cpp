@@ -7,6 +7,7 @@
 #include <map>
 
 #include "runtime/db/odbc/mariadb_catalog.hpp"
+#include "runtime/db/type_names.hpp"
 #include "runtime/fingerprint.hpp"
 #include "runtime/value/canonical.hpp"
 #include "runtime/value/text.hpp"
@@ -32,13 +33,14 @@ class MariadbDialect final : public Dialect {
   std::string_view default_row() const override { return "VALUES ()"; }
   void analyze(const Table& table) override { database_.ask("ANALYZE TABLE " + table.sql, 1); }
 
-  // Without a strict mode, the server cuts and coerces values silently.
+  // Without a strict mode, the server cuts and coerces values silently. By default it sorts by 1,024 bytes of each.
   void start_session() override {
     database_.execute(
         "SET sql_mode = 'STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES,"
         "NO_AUTO_VALUE_ON_ZERO,NO_ZERO_DATE,NO_ZERO_IN_DATE,NO_ENGINE_SUBSTITUTION,SIMULTANEOUS_ASSIGNMENT,"
         "NO_UNSIGNED_SUBTRACTION', time_zone = '+00:00', innodb_strict_mode = OFF, div_precision_increment = 30, "
-        "collation_connection = 'utf8mb4_bin', tx_isolation = 'REPEATABLE-READ'");
+        "collation_connection = 'utf8mb4_bin', tx_isolation = 'REPEATABLE-READ', "
+        "max_sort_length = 262144, sort_buffer_size = greatest(@@sort_buffer_size, 33554432)");
   }
 
   Fault classify(std::string_view sql_state, int native_code, std::string_view message) const override {
@@ -156,6 +158,15 @@ class MariadbDialect final : public Dialect {
   std::string key(const std::string& sql, const Type& type) const override {
     const std::string text = fmt::format("CONVERT({} USING utf8mb4) COLLATE utf8mb4_bin", sql);
     return type.case_specific ? text : fmt::format("upper({})", text);
+  }
+
+  // A list of decimals that come as text would be compared as doubles, and a double equals few floats.
+  std::string sought(const Column& column, const std::string& sql) const override {
+    const TypeName declared(column.declared);
+    if (declared.has("float")) return fmt::format("CAST({} AS FLOAT)", sql);
+    if (!column.type.is_exact() || column.type.is_integer()) return sql;
+    return fmt::format("CAST({} AS DECIMAL(65, {}))", sql,
+                       declared.has("decimal") ? declared.number(1, 0) : std::max(column.type.scale, 0));
   }
 
   // Even the binary collation takes 'a' for 'a '.

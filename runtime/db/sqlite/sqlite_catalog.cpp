@@ -47,7 +47,12 @@ Type read_type(const TypeName& name) {
     type.short_fraction = name.numbers.empty();
     return type;
   }
-  return {.kind = Kind::opaque, .length = unlimited_length, .case_specific = true, .pad_specific = true};
+  // Under any other name, such as uuid, SQLite turns text that looks like a number into one.
+  return {.kind = Kind::opaque,
+          .length = unlimited_length,
+          .case_specific = true,
+          .pad_specific = true,
+          .held_as_double = !name.words.empty() && name.words != "any"};
 }
 
 // Whether a CREATE statement has the keyword. It may err towards yes, which only costs speed.
