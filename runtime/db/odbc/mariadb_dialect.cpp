@@ -33,14 +33,15 @@ class MariadbDialect final : public Dialect {
   std::string_view default_row() const override { return "VALUES ()"; }
   void analyze(const Table& table) override { database_.ask("ANALYZE TABLE " + table.sql, 1); }
 
-  // Without a strict mode, the server cuts and coerces values silently. By default it sorts by 1,024 bytes of each.
+  // Without a strict mode, the server cuts and coerces values silently. By default it sorts by 1,024 bytes of each; far
+  // more than 16,384 would make it slow.
   void start_session() override {
     database_.execute(
         "SET sql_mode = 'STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,ANSI_QUOTES,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES,"
         "NO_AUTO_VALUE_ON_ZERO,NO_ZERO_DATE,NO_ZERO_IN_DATE,NO_ENGINE_SUBSTITUTION,SIMULTANEOUS_ASSIGNMENT,"
         "NO_UNSIGNED_SUBTRACTION', time_zone = '+00:00', innodb_strict_mode = OFF, div_precision_increment = 30, "
         "collation_connection = 'utf8mb4_bin', tx_isolation = 'REPEATABLE-READ', "
-        "max_sort_length = 262144, sort_buffer_size = greatest(@@sort_buffer_size, 33554432)");
+        "max_sort_length = 16384, sort_buffer_size = greatest(@@sort_buffer_size, 33554432)");
   }
 
   Fault classify(std::string_view sql_state, int native_code, std::string_view message) const override {
