@@ -12,6 +12,7 @@
 #include "interp/script/helper_tables.hpp"
 #include "interp/script/preview.hpp"
 #include "interp/script/script_reader.hpp"
+#include "interp/script/support.hpp"
 #include "interp/script/variables.hpp"
 #include "interp/sql/execution.hpp"
 #include "runtime/db/dialect.hpp"
@@ -106,7 +107,8 @@ class Analyser {
   // A counter is known only at run time, but any day's date will do.
   std::optional<std::string> value_of(const grammar::Reference& reference, const Place& place, const Cut& cut) {
     if (cut.is("LOGON") || cut.is("LOGDATA")) return std::nullopt;
-    // What a SET gets from the shell may be a password.
+    // What a SET gets from outside the script may be a password.
+    if (cut.is("SET") && accepted_.contains(to_upper(reference.name))) return std::nullopt;
     if (const auto known = surroundings_.values.find(place.span.begin);
         !cut.is("SET") && cut.file == analysis_.file && known != surroundings_.values.end())
       return known->second;
@@ -133,9 +135,7 @@ class Analyser {
     if (const auto* set = std::get_if<ast::Set>(&command)) follow(*set, origin);
     if (const auto* form = std::get_if<ast::Dateform>(&command)) settings_.ansi_dates = form->ansi;
     if (const auto* run = std::get_if<ast::Run>(&command)) follow(*run, cut);
-    if (const auto* accept = std::get_if<ast::Accept>(&command)) {
-      for (const ast::Name& name : accept->variables) variables_.set(name, {});
-    }
+    if (const auto* accept = std::get_if<ast::Accept>(&command)) follow(*accept);
     if (const auto* branch = std::get_if<ast::If>(&command);
         branch != nullptr && !has_guess(*origin) && analysis_.is_whole)
       variables_.holds(branch->condition, settings_);
@@ -163,9 +163,24 @@ class Analyser {
   void follow(const ast::Set& set, const Declarations::Origin& origin) {
     if (same_name(set.variable.text, "MATCHLEN")) return;
     Variables::Variable value;
-    if (!has_guess(*origin) && analysis_.is_whole)
-      attempt([&] { value = origin->locate([&] { return variables_.evaluate(set.value, settings_); }); });
+    try {
+      if (!has_guess(*origin)) value = origin->locate([&] { return variables_.evaluate(set.value, settings_); });
+    } catch (const ScriptError& error) {
+      if (analysis_.is_whole) report(error);  // otherwise a part that cannot be read may have set what it needs
+    }
     variables_.set(set.variable, branches_.depth() == 0 ? value : Variables::Variable{});
+  }
+
+  // Where data is read, so are the values that would name it today.
+  void follow(const ast::Accept& accept) {
+    const bool is_read = surroundings_.reads_data && branches_.depth() == 0;
+    const auto values =
+        (is_read ? peek_accepted(accept, analysis_.site) : std::nullopt).value_or(std::vector<Accepted>{});
+    for (std::size_t i = 0; i < accept.variables.size(); ++i) {
+      variables_.set(accept.variables[i], i < values.size() ? Variables::from_text(values[i].text, values[i].quoted)
+                                                            : Variables::Variable{});
+      accepted_.insert(to_upper(accept.variables[i].text));
+    }
   }
 
   // A file is sought as the job would seek it, and then beside the script. One that is missing may yet be written.
@@ -264,6 +279,7 @@ class Analyser {
   Settings& settings_;
   const Surroundings& surroundings_;
   Paths& paths_;
+  std::set<std::string> accepted_;  // in upper case
   ScriptReader reader_;
   Branches branches_;
   Variables variables_;  // one without a value is known only at run time

@@ -143,7 +143,7 @@ void check_exit_code(const ast::Logoff& logoff, const Written& origin, const Fla
 void check_password(const ast::Logon& logon, const Written& origin, const Flag& flag) {
   if (!logon.password.text.empty() && !origin.substituted.touches_variable(logon.password.span) &&
       !logon.password.text.starts_with('$'))
-    flag({origin.place(logon.user.span), "the password is in the script",
+    flag({origin.place(logon.user.span), "the password, which is not shown here, is written in this file",
           "write $tdwallet(NAME) to read it from the environment"});
 }
 
@@ -170,16 +170,20 @@ void check_template(const Analysis& analysis, const Flag& flag) {
 }
 
 void check_unread(const Analysis& analysis, const Flag& flag) {
-  for (const Place& place : analysis.unread)
-    flag({place, "what this stands for cannot be checked before the job runs"});
+  for (const Place& place : analysis.unread) {
+    const bool is_run = to_upper(place.span.in(place.file->text())).starts_with(".RUN");
+    flag({place, "what this stands for cannot be checked before the job runs",
+          is_run ? "its file was not found; PATH.<prefix> in mloadcfg.dat maps an old folder" : ""});
+  }
   for (const Task& task : analysis.tasks) {
-    for (std::size_t i = 0; analysis.surroundings.reads_data && task.is_bound && i < task.plan.imports.size(); ++i) {
+    for (std::size_t i = 0; analysis.surroundings.reads_data && i < task.declared.imports.size(); ++i) {
       const auto& [import, origin] = task.declared.imports[i].import;
-      if (task.reads_by_guess) {
+      if (task.reads_by_guess || task.writes_by_guess) {
         flag({origin->place(import.file.span),
-              "no sample is taken, as this input depends on a variable that only a run can set",
+              "no sample is converted, as the task depends on a variable that only a run can set",
               "`mload --dry-run` reads it"});
-      } else if (std::error_code error; !std::filesystem::is_regular_file(task.plan.imports[i].path, error)) {
+      } else if (std::error_code error;
+                 task.is_bound && !std::filesystem::is_regular_file(task.plan.imports[i].path, error)) {
         flag(
             {origin->place(import.file.span), "no sample is taken, as this input is missing or is not a regular file"});
       }

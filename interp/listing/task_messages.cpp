@@ -120,8 +120,8 @@ void list_import(Listing& listing, const Outcome& outcome, std::size_t import) {
   if (own.padded_lines > 0)
     listing.note(fmt::format("{} read as if padded with blanks.", counted(own.padded_lines, "short line")));
   if (own.overfull_lines > 0)
-    listing.note(fmt::format("{} had data beyond the layout's last field, which was ignored.",
-                             counted(own.overfull_lines, "line")));
+    listing.note(fmt::format("{} had data beyond the layout's last field, which was ignored; the first is record {}.",
+                             counted(own.overfull_lines, "line"), own.first_overfull_line));
 }
 
 void list_changes(Listing& listing, const LoadPlan& plan, const Outcome& outcome) {

@@ -205,8 +205,8 @@ void Interpreter::skip_task(const TaskDeclaration& task, const Json& record) {
     if (std::error_code error; path != standard_input && !std::filesystem::exists(path, error)) {
       job_.listing.note(fmt::format("'{}' is gone, and was loaded before.", name));
     } else if (fingerprint_of(*open_source(path)) != record["imports"][i]["fingerprint"].get<std::string>()) {
-      throw JobError(
-          fmt::format("a restart is in progress, and '{}' has changed since its task loaded it", name),
+      throw RestartRefusal(
+          fmt::format("'{}' has changed since its task loaded it", name),
           fmt::format("to load the new file, abandon the unfinished job with `mload release {}` and run it again",
                       log.name().shown));
     }

@@ -28,7 +28,7 @@ class Job {
       start_report();
       interpret(first_commands, path);
     });
-    if (failure_ && state_.log && !site().dry_run) note_failure();
+    if (failure_ && concerns_log_) note_failure();
     guarded([this] { write_report(true); });
     const bool had_failed = failure_.has_value();
     guarded([this] { close_listing(); });
@@ -71,10 +71,13 @@ class Job {
   void fail(const JobError& error) {
     state_.raise_code(error.code());
     const bool is_first = !failure_;
-    if (is_first) failure_ = state_.listing.masked(error.what());
+    if (is_first) {
+      failure_ = state_.listing.masked(error.what());
+      concerns_log_ = state_.log && !site().dry_run && dynamic_cast<const RestartRefusal*>(&error) == nullptr;
+    }
     guarded([&] {
       state_.listing.error(error);
-      if (is_first && state_.log && !site().dry_run) state_.listing.warn(consequence(exposure()));
+      if (is_first && concerns_log_) state_.listing.warn(consequence(exposure()));
     });
   }
 
@@ -122,6 +125,7 @@ class Job {
   JobState state_;
   Interpreter interpreter_;
   std::optional<std::string> failure_;
+  bool concerns_log_ = false;  // the failure is that of the job which the log table records
 };
 
 }  // namespace

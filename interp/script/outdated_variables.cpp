@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "grammar/lexis.hpp"
 #include "interp/script/secrets.hpp"
@@ -43,16 +42,6 @@ std::optional<std::string> identity_of(const std::string& path) {
       fmt::format("{} {} {} {}", status.st_ino, status.st_size, status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
 }
 
-// Nothing for a pipe, which can be read only once, and for a file that is gone or no longer has such a record.
-std::optional<std::vector<Accepted>> read_again(const ast::Accept& accept, const Site& site) try {
-  std::error_code missing;
-  if (!accept.from_environment && !std::filesystem::is_regular_file(site.find_file(accept.source.text).path, missing))
-    return std::nullopt;
-  return read_accepted(accept, site);
-} catch (const JobError&) {
-  return std::nullopt;
-}
-
 std::string digest_of(const ast::Accept& accept, const std::vector<Accepted>& values) {
   return Fingerprint::of(to_text({accept.source.text, values}));
 }
@@ -60,7 +49,7 @@ std::string digest_of(const ast::Accept& accept, const std::vector<Accepted>& va
 }  // namespace
 
 void OutdatedVariables::compare(const ast::Accept& accept, const std::vector<Accepted>& earlier) {
-  const std::optional<std::vector<Accepted>> now = read_again(accept, job_.session.site);
+  const std::optional<std::vector<Accepted>> now = peek_accepted(accept, job_.session.site);
   if (!now) return;
   const std::string digest = digest_of(accept, *now);
   for (const RestartLog::Entry& entry : job_.log.value().entries()) {
@@ -83,7 +72,7 @@ void OutdatedVariables::watch(const ast::Accept& accept) { watched_.push_back(ac
 std::set<std::string> OutdatedVariables::digests_of_files() const {
   std::set<std::string> digests;
   for (const ast::Accept& accept : watched_) {
-    if (const auto now = read_again(accept, job_.session.site)) digests.insert(digest_of(accept, *now));
+    if (const auto now = peek_accepted(accept, job_.session.site)) digests.insert(digest_of(accept, *now));
   }
   return digests;
 }
@@ -129,10 +118,10 @@ void OutdatedVariables::check_inputs(const TaskDeclaration& task) {
   }
 }
 
-JobError OutdatedVariables::refusal(const std::string& reason) const {
-  return JobError("a restart is in progress, and " + reason,
-                  fmt::format("finish that run with its own input and values, or abandon it with `mload release {}`",
-                              job_.log.value().name().shown));
+RestartRefusal OutdatedVariables::refusal(const std::string& reason) const {
+  return RestartRefusal(
+      reason, fmt::format("finish that run with its own input and values, or abandon it with `mload release {}`",
+                          job_.log.value().name().shown));
 }
 
 }  // namespace mload

@@ -34,7 +34,7 @@ class OutdatedVariables {
 
  private:
   std::set<std::string> digests_of_files() const;
-  JobError refusal(const std::string& reason) const;
+  RestartRefusal refusal(const std::string& reason) const;
 
   JobState& job_;
   std::vector<ast::Accept> watched_;

@@ -144,11 +144,12 @@ std::optional<RestartLog::Entry> RestartLog::replay(const std::string& digest, c
     const Entry& entry = entries_[replayed_++];
     if (!is_step(entry)) continue;
     if (entry.digest == digest) return entry;
-    throw JobError(fmt::format("a restart is in progress, and line {} of {} is not the statement that ran there before",
-                               place.file->position(place.span.begin).line, place.file->name()),
-                   fmt::format("the run of {} did not finish: run it again with its script and values, or abandon it "
-                               "with `mload release {}`",
-                               started(), name_.shown));
+    throw RestartRefusal(
+        fmt::format("line {} of {} is not the statement that ran there before",
+                    place.file->position(place.span.begin).line, place.file->name()),
+        fmt::format("the run of {} did not finish: run it again with its script and values, or abandon it "
+                    "with `mload release {}`",
+                    started(), name_.shown));
   }
   return std::nullopt;
 }

@@ -11,6 +11,13 @@
 
 namespace mload {
 
+// This run is not the unfinished job. It says nothing of why that one failed.
+class RestartRefusal : public JobError {
+ public:
+  RestartRefusal(const std::string& reason, std::string help)
+      : JobError("a restart is in progress, and " + reason, std::move(help)) {}
+};
+
 // The log table: what a job has done so far, so that a second run does each thing exactly once. Rows are only added.
 class RestartLog {
  public:

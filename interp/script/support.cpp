@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <filesystem>
 
 #include "grammar/lexis.hpp"
 #include "interp/script/script_reader.hpp"
@@ -63,6 +64,15 @@ std::vector<Accepted> read_accepted(const ast::Accept& accept, const Site& site)
     at = end;
   }
   return values;
+}
+
+std::optional<std::vector<Accepted>> peek_accepted(const ast::Accept& accept, const Site& site) try {
+  std::error_code missing;
+  if (!accept.from_environment && !std::filesystem::is_regular_file(site.find_file(accept.source.text).path, missing))
+    return std::nullopt;
+  return read_accepted(accept, site);
+} catch (const JobError&) {
+  return std::nullopt;
 }
 
 // std::system would make the job deaf to an interrupt while the command runs.

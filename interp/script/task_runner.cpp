@@ -228,8 +228,11 @@ class TaskRunner {
   JobError error_limit() {
     const auto worst = std::ranges::max_element(outcome().targets, {}, &TargetCounts::acquisition_errors);
     const TableName& target = plan_.targets[static_cast<std::size_t>(worst - outcome().targets.begin())].table.name;
+    const std::string source = job_.session.site.dry_run
+                                   ? "a dry run stores no rows, but its listing explains them"
+                                   : fmt::format("`mload rejects {}` shows the rows", target.shown);
     return JobError("ERRLIMIT is reached: " + reject_summary(plan_, outcome()),
-                    fmt::format("`mload rejects {}` shows the rows; mend the input or raise the limit", target.shown));
+                    source + "; mend the input or raise the limit");
   }
 
   // Only the ET rows are committed, for the operator to read. The restart clears them.

@@ -107,7 +107,7 @@ void Converter::convert_record(bool unterminated) {
   cut_columns_.clear();
   if (const Flaw flaw = cutter_.cut(record_, unterminated, frame_); flaw != Flaw::none) return reject_flawed(flaw);
   counts.padded_lines += cutter_.was_padded() ? 1U : 0U;
-  counts.overfull_lines += cutter_.had_surplus() ? 1U : 0U;
+  if (cutter_.had_surplus() && counts.overfull_lines++ == 0) counts.first_overfull_line = record_number_;
 
   bool selected = false;
   for (const Apply& apply : import_.applies) {

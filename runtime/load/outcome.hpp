@@ -20,6 +20,7 @@ struct ImportCounts {
   std::uint64_t empty_lines = 0;
   std::uint64_t padded_lines = 0;
   std::uint64_t overfull_lines = 0;  // with data beyond their layout
+  std::uint64_t first_overfull_line = 0;
 
   ImportCounts& operator+=(const ImportCounts& more) {
     considered += more.considered;
@@ -30,6 +31,7 @@ struct ImportCounts {
     empty_lines += more.empty_lines;
     padded_lines += more.padded_lines;
     overfull_lines += more.overfull_lines;
+    if (first_overfull_line == 0) first_overfull_line = more.first_overfull_line;
     return *this;
   }
 };
