@@ -109,6 +109,8 @@ void Converter::convert_record(bool unterminated) {
   counts.padded_lines += cutter_.was_padded() ? 1U : 0U;
   if (cutter_.had_surplus() && counts.overfull_lines++ == 0) counts.first_overfull_line = record_number_;
 
+  shortfall_ = cutter_.was_padded() || cutter_.has_faults() ? find_shortfall() : Problem{};
+
   bool selected = false;
   for (const Apply& apply : import_.applies) {
     const Value holds = apply.condition ? evaluate(*apply.condition, frame_) : Value::truth(true);
@@ -124,6 +126,20 @@ void Converter::convert_record(bool unterminated) {
   }
   counts.not_applied += selected ? 0U : 1U;
   if (record_number_ == 1 && selected) result_.has_header = spells_field_names(cutter_, import_, plan_);
+}
+
+// A record that is cut short for one statement is damaged for all: another would write its padding over good values.
+Problem Converter::find_shortfall() {
+  for (const Apply& apply : import_.applies) {
+    if (apply.condition && !evaluate(*apply.condition, frame_).is_true()) continue;
+    for (const std::size_t first : apply.statements) {
+      const Statement& statement = plan_.statements[first];
+      for (const Statement& half : std::span(&statement, statement.else_insert ? 2 : 1)) {
+        if (const Problem problem = check_fields(half, cutter_); problem.fault == Fault::short_record) return problem;
+      }
+    }
+  }
+  return {};
 }
 
 void Converter::reject_flawed(Flaw flaw) {
@@ -159,7 +175,8 @@ void Converter::convert_statement(std::size_t number) {
 
 Problem Converter::convert_parameters(std::size_t number) {
   const Statement& statement = plan_.statements[number];
-  if (cutter_.has_faults() || cutter_.was_padded()) {
+  if (shortfall_) return shortfall_;
+  if (cutter_.has_faults()) {
     if (const Problem problem = check_fields(statement, cutter_)) return problem;
   }
   Problem problem = add_parameters(statement, plan_.targets[statement.target].table, frame_, values_,

@@ -55,6 +55,7 @@ class Converter {
 
  private:
   void convert_record(bool unterminated);
+  Problem find_shortfall();
   void reject_flawed(Flaw flaw);
   void convert_statement(std::size_t number);
   Problem convert_parameters(std::size_t number);
@@ -76,6 +77,7 @@ class Converter {
 
   Converted result_;
   std::string_view record_;
+  Problem shortfall_;  // of that record
   std::uint64_t record_number_ = 0;
 };
 
