@@ -151,7 +151,7 @@ class CommandLine {
                              })
         ->check(CLI::IsMember({"bytes", "characters"}))
         ->option_text("{bytes,characters}");
-    site_flag("-b", "A brief listing", [](Site& site) { site.brief = true; });
+    site_flag("-b", "Leave progress messages out of the listing", [](Site& site) { site.brief = true; });
     site_option("-c", &Site::charset, "The data's character set (default UTF8)")->type_name("NAME");
     site_option("-e", &Site::error_log, "Also write diagnostics to this file")->type_name("FILE");
     site_option("-i", &Site::script_encoding, "The script's encoding")->type_name("NAME");

@@ -13,15 +13,18 @@ namespace {
 
 constexpr std::size_t most_troubles_listed = 40;
 
+std::string records_text(const std::vector<std::uint64_t>& first, std::uint64_t count) {
+  return fmt::format("record{} {}{}", first.size() > 1 ? "s" : "", fmt::join(first, ", "),
+                     count > first.size() ? ", ..." : "");
+}
+
 }  // namespace
 
 std::string trouble_text(const LoadPlan& plan, const Tally::Kind& kind, const Tally::Entry& entry) {
   const Statement& statement = plan.statements[kind.statement];
   const Target& target = plan.targets[statement.target];
-  const std::string records =
-      fmt::format("record{} {}{}{}", entry.first_records.size() > 1 ? "s" : "", fmt::join(entry.first_records, ", "),
-                  entry.count > entry.first_records.size() ? ", ..." : "",
-                  plan.imports.size() > 1 ? fmt::format(" of IMPORT {}", statement.origin.import) : "");
+  const std::string records = records_text(entry.first_records, entry.count) +
+                              (plan.imports.size() > 1 ? fmt::format(" of IMPORT {}", statement.origin.import) : "");
   if (kind.stage == Tally::Stage::cut) {
     const Column& column = target.table.columns[kind.column];
     return fmt::format("{} cut to fit {}.{}, a {} ({}).", counted(entry.count, "value"), target.table.name.shown,
@@ -117,11 +120,14 @@ void list_import(Listing& listing, const Outcome& outcome, std::size_t import) {
                 row("Candidate records rejected:", &ImportCounts::rejected));
   if (own.skipped > 0) listing.note(fmt::format("{} came before FROM.", counted(own.skipped, "record")));
   if (own.empty_lines > 0) listing.note(fmt::format("{} passed over.", counted(own.empty_lines, "empty line")));
-  if (own.padded_lines > 0)
-    listing.note(fmt::format("{} read as if padded with blanks.", counted(own.padded_lines, "short line")));
-  if (own.overfull_lines > 0)
-    listing.note(fmt::format("{} had data beyond the layout's last field, which was ignored; the first is record {}.",
-                             counted(own.overfull_lines, "line"), own.first_overfull_line));
+  const auto note = [&listing](std::uint64_t count, const FirstRecords& first, std::string_view noun,
+                               std::string_view fate) {
+    if (count > 0)
+      listing.note(fmt::format("{} {} ({}).", counted(count, noun), fate, records_text(first.numbers, count)));
+  };
+  note(own.not_applied, own.first_not_applied, "record", "met no APPLY condition");
+  note(own.padded_lines, own.first_padded, "short line", "read as if padded with blanks");
+  note(own.overfull_lines, own.first_overfull, "line", "had data beyond the layout's last field, which was ignored");
 }
 
 void list_changes(Listing& listing, const LoadPlan& plan, const Outcome& outcome) {

@@ -106,9 +106,12 @@ void Converter::convert_record(bool unterminated) {
   frame_.arena.reset();
   cut_columns_.clear();
   if (const Flaw flaw = cutter_.cut(record_, unterminated, frame_); flaw != Flaw::none) return reject_flawed(flaw);
-  counts.padded_lines += cutter_.was_padded() ? 1U : 0U;
-  if (cutter_.had_surplus() && counts.overfull_lines++ == 0) counts.first_overfull_line = record_number_;
-
+  const auto count = [this](std::uint64_t& total, FirstRecords& first) {
+    ++total;
+    first.add(record_number_);
+  };
+  if (cutter_.was_padded()) count(counts.padded_lines, counts.first_padded);
+  if (cutter_.had_surplus()) count(counts.overfull_lines, counts.first_overfull);
   shortfall_ = cutter_.was_padded() || cutter_.has_faults() ? find_shortfall() : Problem{};
 
   bool selected = false;
@@ -124,7 +127,7 @@ void Converter::convert_record(bool unterminated) {
     }
     for (const std::size_t statement : apply.statements) convert_statement(statement);
   }
-  counts.not_applied += selected ? 0U : 1U;
+  if (!selected) count(counts.not_applied, counts.first_not_applied);
   if (record_number_ == 1 && selected) result_.has_header = spells_field_names(cutter_, import_, plan_);
 }
 

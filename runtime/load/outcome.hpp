@@ -11,6 +11,18 @@
 // What a load counts.
 namespace mload {
 
+// The numbers of the first few records of some kind, which come in order.
+struct FirstRecords {
+  std::vector<std::uint64_t> numbers;
+
+  void add(std::uint64_t number) {
+    if (numbers.size() < 5) numbers.push_back(number);
+  }
+  void add(const FirstRecords& later) {
+    for (const std::uint64_t number : later.numbers) add(number);
+  }
+};
+
 struct ImportCounts {
   std::uint64_t considered = 0;
   std::uint64_t satisfied = 0;  // APPLY conditions
@@ -20,7 +32,9 @@ struct ImportCounts {
   std::uint64_t empty_lines = 0;
   std::uint64_t padded_lines = 0;
   std::uint64_t overfull_lines = 0;  // with data beyond their layout
-  std::uint64_t first_overfull_line = 0;
+  FirstRecords first_not_applied;
+  FirstRecords first_padded;
+  FirstRecords first_overfull;
 
   ImportCounts& operator+=(const ImportCounts& more) {
     considered += more.considered;
@@ -31,7 +45,9 @@ struct ImportCounts {
     empty_lines += more.empty_lines;
     padded_lines += more.padded_lines;
     overfull_lines += more.overfull_lines;
-    if (first_overfull_line == 0) first_overfull_line = more.first_overfull_line;
+    first_not_applied.add(more.first_not_applied);
+    first_padded.add(more.first_padded);
+    first_overfull.add(more.first_overfull);
     return *this;
   }
 };
