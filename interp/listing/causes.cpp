@@ -13,14 +13,16 @@ namespace {
 // A FORMAT that nobody chose is the likeliest thing to change.
 std::string expected_spelling(const Statement& statement, const Table& table, std::size_t column) {
   std::string hint;
+  bool is_built = false;  // by an expression, whose author has chosen the spelling
   const auto note = [&](const Expr& node) {
     if (node.name != convert_node || !node.type.is_datetime() || !node.arguments[0]->type.is_text()) return;
     hint = node.detail.empty() ? " for the default FORMAT" : fmt::format(" for FORMAT '{}'", node.detail);
-    if (!node.detail.empty() && node.detail != "YY/MM/DD") return;
+    if (is_built || (!node.detail.empty() && node.detail != "YY/MM/DD")) return;
     hint += fmt::format("; if it is spelt otherwise, write :field ({}, FORMAT '...'){}", to_string(node.type),
                         table.rules.empty() ? ", or give the table its DDL's FORMAT with `mload adopt`" : "");
   };
   for (const Parameter& parameter : statement.parameters) {
+    is_built = !parameter.early;
     if (parameter.column == column) walk(*parameter.value, note);
   }
   return hint;
@@ -62,8 +64,9 @@ std::string what_failed(const LoadPlan& plan, const Tally::Kind& kind) {
   }
   const Import& import = import_of(plan, statement);
   if (kind.fault == Fault::short_record) return shortfall(import, kind.field);
-  return fmt::format("field {} is blank or all zeros, which is {}; a NULLIF on it would load NULL",
-                     import.layout.fields[kind.field].name, cause);
+  const bool takes_null = plan.targets[statement.target].table.columns[kind.column].nullable;
+  return fmt::format("field {} is blank or all zeros, which is {}{}", import.layout.fields[kind.field].name, cause,
+                     takes_null ? "; a NULLIF on it would load NULL" : "");
 }
 
 std::string with_hints(const LoadPlan& plan, const Tally::Kind& kind, const Tally::Entry& entry) {
