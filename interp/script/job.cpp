@@ -53,6 +53,8 @@ class Job {
       interpreter_.run(ScriptFile::decode(name, read_whole(path, max_script_size), site().script_encoding),
                        first_commands.empty());
     }
+    // The signal may have ended the writer of the script before it had sent all of it.
+    if (interpreter_.ending() == Interpreter::Ending::none) heed_stop_request();
     interpreter_.finish();
   }
 

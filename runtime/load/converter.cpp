@@ -37,15 +37,17 @@ std::size_t unfilled_field(const Statement& statement, std::size_t column, const
 }  // namespace
 
 Problem check_fields(const Statement& statement, const Cutter& cutter) {
+  // This goes before any other fault, as it bears on the record's other statements too.
   for (const std::size_t field : statement.fields) {
-    const Value& value = cutter.values()[field];
-    if (!value.is_fault()) continue;
-    if (value.fault() == Fault::short_record) return {.fault = Fault::short_record, .field = field};
-    return {value.fault(), column_fed_by(statement, field)};
+    if (cutter.values()[field].fault() == Fault::short_record) return {.fault = Fault::short_record, .field = field};
   }
   for (const std::size_t field : statement.typed_fields) {
     if (cutter.is_padded(field) && cutter.values()[field].is_present())
       return {.fault = Fault::short_record, .field = field};
+  }
+  for (const std::size_t field : statement.fields) {
+    if (const Value& value = cutter.values()[field]; value.is_fault())
+      return {value.fault(), column_fed_by(statement, field)};
   }
   return {};
 }
