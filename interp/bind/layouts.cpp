@@ -123,14 +123,6 @@ bool BindContext::attempt(const Written& origin, const std::function<void()>& wo
   }
 }
 
-std::vector<std::size_t> inputs_of(const Expr& expr) {
-  std::vector<std::size_t> inputs;
-  walk(expr, [&inputs](const Expr& node) {
-    if (node.form == Expr::Form::input) inputs.push_back(node.slot);
-  });
-  return inputs;
-}
-
 RecordFormat bind_format(const ast::Import& import, const DataSet& data_set, const BindContext& context) {
   const Site& site = context.site;
   RecordFormat format{.delimited = import.format.text == "VARTEXT",

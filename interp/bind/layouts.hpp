@@ -61,7 +61,4 @@ class Fields {
   std::unordered_map<std::string, std::size_t> by_name_;
 };
 
-// The fields that an expression reads.
-std::vector<std::size_t> inputs_of(const Expr& expr);
-
 }  // namespace mload

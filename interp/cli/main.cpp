@@ -214,10 +214,8 @@ class CommandLine {
         return run(site_to_read(), operator_);
       });
     };
-    CLI::App* rejects = add("rejects", "Explain the rows in a table's error tables", run_rejects_command);
-    rejects->add_option("TABLE", operator_.table, "A target, or one error table")->required()->type_name("");
-    rejects->add_option("--records", operator_.records_file, "Write the ET records here, to be mended and loaded")
-        ->type_name("FILE");
+    CLI::App* rejects = add("rejects", "Explain the rows in error tables", run_rejects_command);
+    add_rejects_options(*rejects);
     CLI::App* status = add("status", "List the jobs that have not finished", run_status_command);
     CLI::App* history = add("history", "List the tasks that have run", run_history_command);
     history->add_option("TABLE", operator_.table, "Only those that load this table")->type_name("");
@@ -226,6 +224,24 @@ class CommandLine {
                                     [this] { return run_release_command(site_to_change("release"), operator_); });
     release->add_option("LOGTABLE", operator_.table, "The job's log table; needed if there are several")->type_name("");
     release->add_flag("--drop-error-tables", operator_.drops_error_tables, "Even those that have rows");
+  }
+
+  void add_rejects_options(CLI::App& rejects) {
+    CLI::Option* table =
+        rejects.add_option("TABLE", operator_.table, "A target, or one error table; otherwise all")->type_name("");
+    rejects.add_option("--code", operator_.codes, "Only rows with these error numbers, as in 2665,2679")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("N");
+    CLI::Option* records =
+        rejects.add_option("--records", operator_.records_file, "Write the ET records here, to be mended and loaded")
+            ->needs(table)
+            ->type_name("FILE");
+    rejects.add_flag("--with-uv", operator_.with_uv, "Write the UV rows' records too, from the input")->needs(records);
+    rejects.add_option("--input", operator_.moved_inputs, "Where an input is now, if it has been moved")
+        ->check(CLI::ExistingFile.description(""))
+        ->allow_extra_args(false)
+        ->type_name("FILE");
   }
 
   void add_lint_commands() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "grammar/expression_tree.hpp"
 #include "interp/listing/grid.hpp"
@@ -12,8 +13,13 @@ namespace mload {
 struct OperatorOptions {
   std::string table;  // as a script would name it
   Grid::Format format = Grid::Format::table;
-  std::string records_file;         // rejects
   bool drops_error_tables = false;  // release
+
+  // rejects
+  std::vector<int> codes;
+  std::string records_file;
+  bool with_uv = false;
+  std::vector<std::string> moved_inputs;
 };
 
 int run_rejects_command(Site site, const OperatorOptions& options);  // in rejects_command.cpp

@@ -1,221 +1,216 @@
-// `mload rejects`: the rows of error tables in plain words, and ET records written back out.
+// `mload rejects`: the rows of error tables in plain words, and their records written back out.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <array>
+#include <algorithm>
+#include <deque>
+#include <filesystem>
 #include <set>
 #include <utility>
 
+#include "interp/cli/error_rows.hpp"
 #include "interp/cli/operator_commands.hpp"
+#include "interp/cli/past_input.hpp"
+#include "interp/cli/record_file.hpp"
 #include "interp/listing/task_messages.hpp"
-#include "interp/script/history.hpp"
-#include "interp/sql/session.hpp"
-#include "runtime/db/dialect.hpp"
-#include "runtime/db/row_sql.hpp"
 #include "runtime/value/canonical.hpp"
-#include "runtime/value/text.hpp"
 
 namespace mload {
 namespace {
 
-// A target's error tables, and how the inputs that filled them were framed.
-struct Rejects {
-  std::vector<TableName> tables;
-  std::vector<RecordFormat> formats;
-  std::uint64_t skipped = 0;  // the most records that an IMPORT passed over by FROM
-  std::vector<Cause> causes;
-};
+void tell(const std::string& text) { Channel::standard_error().line("mload: " + text); }
 
-// The history knows the names that the last load gave the error tables.
-Rejects find_rejects(Session& session, const ast::TableName& asked) {
-  const TableName name = session.catalog.resolve(asked);
-  const bool is_short = asked.database.text.empty() && !session.catalog.find(name);
-  const auto is_asked = [&](const TableName& other) {
-    return same_name(other.shown, name.shown) ||
-           (same_name(other.name, name.name) && (is_short || same_name(other.schema, name.schema)));
-  };
-  Rejects rejects{{name, session.catalog.resolve(asked.database.text, "ET_" + name.name),
-                   session.catalog.resolve(asked.database.text, "UV_" + name.name)}};
-  Arena arena;
-  for (const Row row : History::read_all(session.database(), arena)) {
-    const Json detail = Json::parse(row[History::detail].text());
-    std::vector<TableName> tables{detail["target"]["et_table"], detail["target"]["uv_table"]};
-    if (!is_asked(detail["target"]["table"])) std::erase_if(tables, std::not_fn(is_asked));
-    const bool failed_without_rows = row[History::outcome].text() == "failed" && row[History::et_rows].integer() == 0;
-    if (tables.empty() || (failed_without_rows && !rejects.formats.empty())) continue;
-    rejects = {.tables = tables, .causes = detail["target"].value("causes", std::vector<Cause>{})};
-    for (const Json& import : detail["imports"]) {
-      rejects.formats.push_back({.framing = import["format"],
-                                 .charset = Charset::named(import["charset"].get<std::string>()),
-                                 .mainframe = import["mainframe"],
-                                 .envelope = import.value("envelope", Envelope{})});
-      rejects.skipped = std::max<std::uint64_t>(rejects.skipped, import["counts"]["skipped"]);
-      if (rejects.formats.back().envelope.byte_order_mark == "\xFE\xFF")
-        rejects.formats.back().charset.iconv_name = "UTF-16BE";
-    }
+// People read the value beside its column. Programs find it last.
+template <typename Cell>
+std::vector<Cell> in_order_for(Grid::Format format, std::vector<Cell> cells) {
+  if (format == Grid::Format::table) std::rotate(cells.begin() + 4, cells.end() - 1, cells.end());
+  return cells;
+}
+
+std::vector<Grid::Heading> headings(Grid::Format format) {
+  const Type text = Type::varchar();
+  const Type number = Type::of(Kind::bigint);
+  return in_order_for<Grid::Heading>(format, {{"table", text},
+                                              {"import", number},
+                                              {"record", number},
+                                              {"column", text},
+                                              {"code", number},
+                                              {"cause", text},
+                                              {"data", text},
+                                              {"value", text}});
+}
+
+std::string image_text(const Table& table, std::span<const Value> image) {
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < image.size(); ++i) {
+    if (image[i].is_present())
+      parts.push_back(fmt::format("{}={}", table.columns[i].name, to_canonical(image[i], table.columns[i].type)));
   }
-  if (rejects.formats.empty() && !session.catalog.find(name))
-    throw JobError(fmt::format("there is no table {}", name.shown));
-  return rejects;
+  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-// From the columns that begin with ImportSeq. A UV table has Uniqueness before its code.
-ErrorRow read_error_row(std::span<const Value> fixed, bool is_early) {
-  const auto number = [&fixed](std::size_t i) { return static_cast<int>(fixed[i].integer()); };
-  const std::size_t code = is_early ? 5 : 6;
-  return {is_early,
-          {number(0), number(1), number(2), number(3)},
-          static_cast<std::uint64_t>(fixed[4].integer()),
-          number(code),
-          fixed[code + 1].is_present() ? fixed[code + 1].text() : ""};
+// Loaded again after mending, such a record would update its row twice.
+std::string_view note_on_update(const PastLoad& load, const ErrorRow& row) {
+  const auto half = std::ranges::find(load.half_applied, row.origin, &PastLoad::HalfApplied::insert);
+  if (!row.is_early || half == load.half_applied.end()) return "";
+  const std::vector<std::uint64_t>& records = half->first_records;
+  if (std::ranges::binary_search(records, row.record)) return "; the upsert's UPDATE was applied";
+  const bool is_beyond = records.size() == Tally::half_applied_records_kept && records.back() < row.record;
+  return is_beyond ? "; the upsert's UPDATE may have been applied" : "";
 }
 
-class RejectPrinter {
+// Lists the rejects of one load, and writes their records.
+class RejectLister {
  public:
-  RejectPrinter(Database& database, const Rejects& rejects, const OperatorOptions& options)
-      : database_(database),
-        formats_(rejects.formats),
-        skipped_(rejects.skipped),
-        causes_(rejects.causes),
-        out_("*", "", return_code::no_destination),
-        grid_(out_, options.format,
-              {{"table", text_},
-               {"import", number_},
-               {"record", number_},
-               {"column", text_},
-               {"code", number_},
-               {"cause", text_},
-               {"data", text_}}) {
-    if (!options.records_file.empty()) records_.emplace(options.records_file, "", return_code::fatal);
-    prints_ = options.records_file != "*";
+  RejectLister(const Rejects& rejects, const OperatorOptions& options, Grid& grid)
+      : rejects_(rejects), options_(options), grid_(grid) {
+    for (const PastImport& past : rejects.load.imports) inputs_.emplace_back(past, options.moved_inputs);
   }
 
-  void print(const Table& table) {
-    const std::optional<std::size_t> first = table.find("ImportSeq");
-    if (!first || !table.find("SourceSeq")) return;
-    std::vector<const Column*> columns;
-    for (const Column& column : table.columns) columns.push_back(&column);
-    const Dialect& dialect = database_.dialect();
-    std::vector<std::string> order;
-    for (const std::size_t offset : {0U, 4U, 3U, 2U, 5U})
-      order.push_back("t." + dialect.quote(table.columns.at(*first + offset).name));
-    database_.query(fmt::format("SELECT {} FROM {} t ORDER BY {}", select_list(dialect, columns, "t."), table.sql,
-                                fmt::join(order, ", ")),
-                    types_of(columns), [&](std::span<const Value> row) {
-                      print_row(table, row.first(*first), row.subspan(*first));
-                      return true;
-                    });
-  }
-
-  void finish() {
-    if (prints_) grid_.finish();
-    if (!records_) return;
-    const auto tell = [](const std::string& text) { Channel::standard_error().line("mload: " + text); };
-    if (unwritten_ > 0)
-      tell(fmt::format("not written: {} of UV, which keeps only the records' numbers: take them from the input",
-                       counted(unwritten_, "row")));
-    std::set<std::string> labels;
-    for (const Cause& cause : causes_) {
-      if (cause.is_early && !cause.label.empty()) labels.insert(cause.label);
+  void list(Database& database) {
+    const bool may_have_uv_rows = inputs_.empty() || !std::ranges::all_of(rejects_.load.causes, &Cause::is_early);
+    copies_from_inputs_ = options_.with_uv && may_have_uv_rows;
+    if (copies_from_inputs_) require_inputs();
+    if (!options_.records_file.empty()) file_.emplace(options_.records_file, is_input(options_.records_file));
+    for (const Table& table : rejects_.tables) {
+      read_error_rows(database, table, [&](const StoredError& row) {
+        if (options_.codes.empty() || std::ranges::count(options_.codes, row.code) > 0) take(table, row);
+      });
     }
-    if (last_written_.first != 0 && !labels.empty())
+    std::ranges::sort(wanted_);
+    for (const Place& place : wanted_) write(place, input_of(place.first).record(place.second));
+    if (file_) file_->finish();
+  }
+
+  void advise() const {
+    for (const std::string& name : lost_inputs_)
+      tell(fmt::format("a UV row's value is in '{}', which is gone or has changed; --input FILE names a copy", name));
+    if (!file_) return;
+    if (unwritten_ > 0)
+      tell(fmt::format("not written: {} of UV; --with-uv copies their records from the input",
+                       counted(unwritten_, "row")));
+    if (half_applied_ > 0)
+      tell(fmt::format(
+          "the file has {} whose upsert has made its UPDATE, as the causes say; loaded again, it would make it twice",
+          counted(half_applied_, "record")));
+    if (!labels_.empty())
       tell(
           fmt::format("the job's other statements may have applied these records already: load them with only the "
                       "statements that rejected them, in DML LABEL {}",
-                      fmt::join(labels, ", ")));
+                      fmt::join(labels_, ", ")));
   }
 
  private:
-  void print_row(const Table& table, std::span<const Value> image, std::span<const Value> fixed) {
-    const bool has_record = table.find("HostData").has_value();
-    const ErrorRow row = read_error_row(fixed, has_record);
-    const std::pair record(fixed[0].integer(), fixed[4].integer());
-    const auto import = static_cast<std::size_t>(row.origin.import - 1);
-    const RecordFormat format = import < formats_.size() ? formats_[import] : RecordFormat{.framing = Framing::text};
-    const std::string_view bytes = has_record ? fixed[7].text() : "";
-    if (prints_) {
-      const bool is_short = has_record && row.code == describe(Fault::short_record).acquisition_code;
-      const std::string cause =
-          explain(row, causes_) + (is_short ? fmt::format(" (it has {})", counted(bytes.size(), "byte")) : "");
-      const std::string data = has_record ? record_text(bytes, format) : image_text(table, image);
-      grid_.add(std::array{Value::text(table.name.shown), fixed[0], fixed[4], Value::text(row.column),
-                           Value::exact(row.code), Value::text(cause), Value::text(data)});
+  using Place = std::pair<int, std::uint64_t>;  // an import and a record
+
+  PastInput& input_of(int import) {
+    return import >= 1 && std::cmp_less_equal(import, inputs_.size()) ? inputs_[static_cast<std::size_t>(import - 1)]
+                                                                      : unknown_input_;
+  }
+
+  bool is_input(const std::string& path) const {
+    const auto is_same = [&path](const std::string& other) {
+      std::error_code missing;
+      return std::filesystem::is_regular_file(other, missing) && std::filesystem::equivalent(path, other, missing);
+    };
+    return std::ranges::any_of(options_.moved_inputs, is_same) ||
+           std::ranges::any_of(rejects_.load.imports,
+                               [&](const PastImport& past) { return is_same(past.import.path); });
+  }
+
+  // Before the file is touched.
+  void require_inputs() {
+    for (const Cause& cause : rejects_.load.causes) {
+      PastInput& input = input_of(cause.origin.import);
+      if (input.path().empty()) throw lost(input);
     }
-    unwritten_ += has_record ? 0 : 1;
-    // A record is in ET once for each statement that it failed.
-    if (records_ && has_record && record != last_written_) write_record(*records_, record, bytes, format);
   }
 
-  // Loaded by the same job, the file must not lose its first records to FROM.
-  void start_file(const Channel& file, const RecordFormat& format) const {
-    file.write(format.envelope.byte_order_mark);
-    if (skipped_ == 0) return;
-    const bool can_stand_in = format.has_lines() && format.envelope.last_part_marker.empty();
-    if (can_stand_in) {
-      for (std::uint64_t i = 0; i < skipped_; ++i) file.write(framed("", format));
+  static JobError lost(const PastInput& input) {
+    if (input.past().import.layout.fields.empty())
+      return JobError("the history does not say how to read the input of these UV rows", "leave out --with-uv");
+    return JobError(
+        fmt::format("--with-uv takes the records from '{}', which is gone or has changed", input.past().import.name),
+        "name a copy of it, which may be compressed, with --input FILE");
+  }
+
+  void take(const Table& table, const StoredError& row) {
+    const Cause cause = cause_of(row, rejects_.load.causes);
+    if (options_.records_file != "*") print(table, row, cause);
+    // That is a mark, and the record has been loaded.
+    if (!file_ || row.code == describe(Fault::missing_upsert).application_code) return;
+    if (!row.is_early && !options_.with_uv) {
+      ++unwritten_;
+      return;
     }
-    Channel::standard_error().line(fmt::format(
-        "mload: the job skips {} with FROM, {}", counted(skipped_, "record"),
-        can_stand_in ? "so the file starts with as many empty lines" : "which the file lacks: load it without FROM"));
+    if (!cause.label.empty()) labels_.insert(cause.label);
+    half_applied_ += note_on_update(rejects_.load, row).empty() ? 0U : 1U;
+    PastInput& input = input_of(row.origin.import);
+    if (row.is_early && !copies_from_inputs_) return write({row.origin.import, row.record}, row.host_data);
+    if (input.path().empty()) throw lost(input);
+    wanted_.emplace_back(row.origin.import, row.record);
   }
 
-  void write_record(const Channel& file, std::pair<std::int64_t, std::int64_t> place, std::string_view bytes,
-                    const RecordFormat& format) {
-    if (last_written_.first == 0) start_file(file, format);
-    // A line that was cut off stays so, unless another import's records follow it.
-    file.write(std::exchange(withheld_line_end_, {}));
-    std::string written = framed(std::string(bytes), format);
-    if (std::cmp_equal(place.second, format.envelope.unterminated_record)) {
-      const std::size_t size = bytes.size() + format.envelope.last_part_marker.size();
-      withheld_line_end_ = written.substr(size);
-      written.resize(size);
-    }
-    file.write(written);
-    last_written_ = place;
+  void print(const Table& table, const StoredError& row, const Cause& cause) {
+    PastInput& input = input_of(row.origin.import);
+    const bool is_short = row.is_early && row.code == describe(Fault::short_record).acquisition_code;
+    const std::string why = fmt::format(
+        "{}{}{}", cause.text, is_short ? fmt::format(" (it has {})", counted(row.host_data.size(), "byte")) : "",
+        note_on_update(rejects_.load, row));
+    const std::string data = row.is_early ? input.record_text(row.host_data) : image_text(table, row.image);
+    const std::string value = is_short ? "" : value_text(input, row, cause);
+    grid_.add(in_order_for<Value>(
+        options_.format,
+        {Value::text(table.name.shown), Value::exact(row.origin.import), Value::exact(row.record),
+         Value::text(row.column), Value::exact(row.code), Value::text(why), Value::text(data), Value::text(value)}));
   }
 
-  static std::string record_text(std::string_view bytes, const RecordFormat& format) {
-    Arena arena;
-    const Value text = Decoder(format.charset).decode(bytes, arena);
-    const bool is_readable = text.is_present() && (format.has_lines() || printable(text.text()) == text.text());
-    return is_readable ? std::string(text.text()) : "hex " + to_canonical(Value::text(bytes), Type::of(Kind::varbyte));
+  std::string value_text(PastInput& input, const StoredError& row, const Cause& cause) {
+    if (cause.fields.empty()) return {};
+    if (row.is_early) return input.fields_text(row.host_data, cause.fields);
+    if (!input.path().empty()) return input.fields_text(input.record(row.record), cause.fields);
+    lost_inputs_.insert(input.past().import.name);
+    return {};
   }
 
-  static std::string image_text(const Table& table, std::span<const Value> image) {
-    std::vector<std::string> parts;
-    for (std::size_t i = 0; i < image.size(); ++i) {
-      if (image[i].is_present())
-        parts.push_back(fmt::format("{}={}", table.columns[i].name, to_canonical(image[i], table.columns[i].type)));
-    }
-    return fmt::format("{}", fmt::join(parts, ", "));
+  // A record has a row for each statement that it failed.
+  void write(const Place& place, std::string_view record) {
+    if (std::exchange(last_written_, place) != place)
+      file_.value().add(input_of(place.first).past(), place.second, record);
   }
 
-  const Type text_ = Type::varchar();
-  const Type number_ = Type::of(Kind::bigint);
-  Database& database_;
-  std::vector<RecordFormat> formats_;
-  std::uint64_t skipped_;
-  std::vector<Cause> causes_;
+  const Rejects& rejects_;
+  const OperatorOptions& options_;
+  Grid& grid_;
+  std::deque<PastInput> inputs_;
+  PastInput unknown_input_{{.import = {.format = {.framing = Framing::text}}}, {}};
+  std::optional<RecordFile> file_;
+  bool copies_from_inputs_ = false;
+  std::vector<Place> wanted_;  // from the inputs, where ET and UV records lie in their order
+  Place last_written_;
   std::uint64_t unwritten_ = 0;
-  Channel out_;
-  Grid grid_;
-  std::optional<Channel> records_;
-  std::pair<std::int64_t, std::int64_t> last_written_;
-  std::string withheld_line_end_;
-  bool prints_ = true;
+  std::uint64_t half_applied_ = 0;
+  std::set<std::string> labels_;
+  std::set<std::string> lost_inputs_;
 };
 
 }  // namespace
 
 int run_rejects_command(Site site, const OperatorOptions& options) {
+  const Channel out("*", "", return_code::no_destination);
   Session session(std::move(site));
   session.connect(nullptr);
-  const Rejects rejects = find_rejects(session, parse_table_name(options.table));
-  RejectPrinter printer(session.database(), rejects, options);
-  for (const TableName& name : rejects.tables) {
-    if (const std::optional<Table> table = session.database().dialect().describe(name)) printer.print(*table);
-  }
-  printer.finish();
+  std::vector<Rejects> found =
+      find_rejects(session, options.table.empty() ? std::nullopt : std::optional(parse_table_name(options.table)));
+  if (found.empty()) found.emplace_back();  // so that no earlier file of records is left
+  if (found.size() > 1 && !options.records_file.empty())
+    throw JobError(fmt::format("the error tables of {} were filled by different loads", options.table),
+                   "name each of them in place of their target");
+  Grid grid(out, options.format, headings(options.format));
+  std::deque<RejectLister> listers;
+  for (const Rejects& rejects : found) listers.emplace_back(rejects, options, grid).list(session.database());
+  if (options.records_file != "*") grid.finish();
+  for (const RejectLister& lister : listers) lister.advise();
   return 0;
 }
 

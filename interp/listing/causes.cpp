@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "runtime/load/error_tables.hpp"
 #include "runtime/value/conversion.hpp"
+#include "runtime/value/text.hpp"
 
 namespace mload {
 namespace {
@@ -23,6 +25,19 @@ std::string expected_spelling(const Statement& statement, const Table& table, st
   };
   for (const Parameter& parameter : statement.parameters) {
     is_built = !parameter.early;
+    if (parameter.column == column) walk(*parameter.value, note);
+  }
+  return hint;
+}
+
+std::string expected_number(const Statement& statement, std::size_t column) {
+  std::string hint;
+  const auto note = [&hint](const Expr& node) {
+    if (node.name != convert_node || !node.type.is_numeric() || node.detail.empty()) return;
+    const bool is_zoned = ascii_upper(node.detail.back()) == 'S';
+    hint = fmt::format(" of FORMAT '{}'{}", node.detail, is_zoned ? ", which ends in a digit or an overpunch" : "");
+  };
+  for (const Parameter& parameter : statement.parameters) {
     if (parameter.column == column) walk(*parameter.value, note);
   }
   return hint;
@@ -60,7 +75,9 @@ std::string what_failed(const LoadPlan& plan, const Tally::Kind& kind) {
   if (kind.field == no_field) {
     const Table& table = plan.targets[statement.target].table;
     return fmt::format("{}{}", cause,
-                       concerns_spelling_of_time(kind.fault) ? expected_spelling(statement, table, kind.column) : "");
+                       concerns_spelling_of_time(kind.fault) ? expected_spelling(statement, table, kind.column)
+                       : kind.fault == Fault::bad_number     ? expected_number(statement, kind.column)
+                                                             : "");
   }
   const Import& import = import_of(plan, statement);
   if (kind.fault == Fault::short_record) return shortfall(import, kind.field);
@@ -73,11 +90,33 @@ std::string with_hints(const LoadPlan& plan, const Tally::Kind& kind, const Tall
   const bool unconvertible = kind.fault >= Fault::bad_number && kind.fault <= Fault::bad_period;
   const bool may_be_header = unconvertible && entry.count == 1 && entry.first_records.front() == 1 &&
                              !is_selective(plan, plan.statements[kind.statement]);
-  // Loaded again after mending, such a record would update its row twice.
-  const bool is_half_applied =
-      kind.stage == Tally::Stage::acquisition && kind.statement > 0 && plan.statements[kind.statement - 1].else_insert;
-  return fmt::format("{}{}{}", what_failed(plan, kind), may_be_header ? "; if it is a header, FROM 2 skips it" : "",
-                     is_half_applied ? "; the upsert's UPDATE was tried all the same" : "");
+  return what_failed(plan, kind) + (may_be_header ? "; if it is a header, FROM 2 skips it" : "");
+}
+
+// A concatenation stands for its parts.
+std::vector<std::string> fields_to_blame(const LoadPlan& plan, const Tally::Kind& kind) {
+  const Statement& statement = plan.statements[kind.statement];
+  std::vector<std::size_t> numbers;
+  if (kind.field != no_field) numbers.push_back(kind.field);
+  for (const Parameter& parameter : statement.parameters) {
+    if (kind.column != no_column && parameter.column == kind.column)
+      std::ranges::copy(parameter.fields, std::back_inserter(numbers));
+  }
+  if (numbers.empty()) return {};
+  const std::vector<Field>& fields = import_of(plan, statement).layout.fields;
+  std::set<std::size_t> parts;
+  for (const std::size_t number : numbers) {
+    const ExprPtr& joined = fields[number].concatenation;
+    std::ranges::copy(joined ? inputs_of(*joined) : std::vector{number}, std::inserter(parts, parts.end()));
+  }
+  std::vector<std::string> names;
+  for (const std::size_t part : parts) names.push_back(fields[part].name);
+  return names;
+}
+
+bool fits(const Cause& cause, const ErrorRow& row) {
+  return cause.is_early == row.is_early && cause.origin == row.origin && cause.code == row.code &&
+         cause.column == row.column;
 }
 
 }  // namespace
@@ -95,23 +134,25 @@ std::vector<Cause> causes_for(const LoadPlan& plan, const Outcome& outcome, std:
     if (!kind.is_error() || statement.target != target) continue;
     causes.push_back({kind.stage == Tally::Stage::acquisition, statement.origin, kind.code(),
                       std::string(error_field(plan.targets[target].table, kind.column).text()), entry.first_records,
-                      with_hints(plan, kind, entry), has_companions(plan, statement) ? statement.label : ""});
+                      with_hints(plan, kind, entry), has_companions(plan, statement) ? statement.label : "",
+                      fields_to_blame(plan, kind)});
   }
   return causes;
 }
 
-std::string explain(const ErrorRow& row, const std::vector<Cause>& causes) {
+Cause cause_of(const ErrorRow& row, const std::vector<Cause>& causes) {
   std::vector<const Cause*> fitting;
   for (const Cause& cause : causes) {
-    if (cause.is_early != row.is_early || cause.origin != row.origin || cause.code != row.code ||
-        cause.column != row.column)
-      continue;
-
-    if (std::ranges::binary_search(cause.first_records, row.record)) return cause.text;
+    if (!fits(cause, row)) continue;
+    if (std::ranges::binary_search(cause.first_records, row.record)) return cause;
     if (cause.first_records.size() == Tally::records_named && cause.first_records.back() < row.record)
       fitting.push_back(&cause);
   }
-  return fitting.size() == 1 ? fitting.front()->text : std::string(cause_of_code(row.code));
+  if (fitting.size() == 1) return *fitting.front();
+  Cause general{.text = std::string(cause_of_code(row.code))};
+  if (!fitting.empty()) general.label = fitting.front()->label;
+  if (!fitting.empty() && !row.column.empty()) general.fields = fitting.front()->fields;
+  return general;
 }
 
 }  // namespace mload

@@ -20,7 +20,8 @@ struct Cause {
   std::string column;  // as the error table has it
   std::vector<std::uint64_t> first_records;
   std::string text;
-  std::string label;  // of the statement, if its IMPORT has others, which may have applied the record
+  std::string label;                // of the statement, if its IMPORT has others, which may have applied the record
+  std::vector<std::string> fields;  // of the layout, that the column is made of
 };
 
 std::vector<Cause> causes_for(const LoadPlan& plan, const Outcome& outcome, std::size_t target);
@@ -34,7 +35,7 @@ struct ErrorRow {
   std::string_view column;
 };
 
-// The text of the row's cause, or else what its code means.
-std::string explain(const ErrorRow& row, const std::vector<Cause>& causes);
+// The row's own cause if that is known, or else what its code means.
+Cause cause_of(const ErrorRow& row, const std::vector<Cause>& causes);
 
 }  // namespace mload

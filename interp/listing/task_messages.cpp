@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::size_t most_troubles_listed = 40;
 
-std::string records_text(const std::vector<std::uint64_t>& first, std::uint64_t count) {
+std::string records_text(std::span<const std::uint64_t> first, std::uint64_t count) {
+  first = first.first(std::min(first.size(), FirstRecords::most));
   return fmt::format("record{} {}{}", first.size() > 1 ? "s" : "", fmt::join(first, ", "),
                      count > first.size() ? ", ..." : "");
 }
@@ -29,6 +30,15 @@ std::string trouble_text(const LoadPlan& plan, const Tally::Kind& kind, const Ta
     const Column& column = target.table.columns[kind.column];
     return fmt::format("{} cut to fit {}.{}, a {} ({}).", counted(entry.count, "value"), target.table.name.shown,
                        column.shown(), to_string(column.type), records);
+  }
+  if (kind.stage == Tally::Stage::blank_number) {
+    const Column& column = target.table.columns[kind.column];
+    return fmt::format("{} read as 0 for {}.{} ({}){}.", counted(entry.count, "blank value"), target.table.name.shown,
+                       column.shown(), records, column.nullable ? "; a NULLIF on the field would load NULL" : "");
+  }
+  if (kind.stage == Tally::Stage::half_applied) {
+    return fmt::format("{} of {} made by an upsert whose INSERT went to ET ({}).", counted(entry.count, "update"),
+                       target.table.name.shown, records);
   }
   if (kind.stage == Tally::Stage::taken_by_trigger) {
     return fmt::format("{} to {} counted as made, but a trigger discarded or redirected {} ({}).",

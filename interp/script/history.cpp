@@ -14,7 +14,7 @@
 namespace mload {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int history_version = 1;
 constexpr const char* format_column = "mload_format";
 
 }  // namespace
@@ -61,7 +61,7 @@ History::History(Database& database, const TableName& log_table) : database_(dat
     table_ = std::move(found);
 }
 
-void History::add(const Json& task, std::string_view failure) {
+void History::add(const Json& task, const Json& notes, std::string_view failure) {
   if (!table_) return;
   std::vector<std::string> files;
   std::uint64_t considered = 0;
@@ -78,9 +78,12 @@ void History::add(const Json& task, std::string_view failure) {
     const bool plain = std::ranges::all_of(value, [](char c) { return c >= ' ' && c <= '~'; });
     return Value::text(arena.copy(plain ? value : to_text(value)));
   };
-  for (const Json& entry : task["targets"]) {
+  for (std::size_t i = 0; i < task["targets"].size(); ++i) {
+    const Json& entry = task["targets"][i];
     const TargetCounts counts = entry["counts"];
-    const std::array row{Value::exact(format_version),
+    Json details{{"imports", task["imports"]}, {"target", entry}};
+    details.update(notes[i]);
+    const std::array row{Value::exact(history_version),
                          Value::exact(now),
                          Value::exact(std::llround(task["seconds"].get<double>() * 1000), 3),
                          text(job_),
@@ -96,7 +99,7 @@ void History::add(const Json& task, std::string_view failure) {
                          Value::exact(counts.acquisition_errors),
                          Value::exact(counts.application_errors),
                          text(std::string(failure)),
-                         text(to_text({{"imports", task["imports"]}, {"target", entry}}))};
+                         text(to_text(details))};
     Writer(database_, *table_).insert(std::array<Row, 1>{row.data()});
   }
 }

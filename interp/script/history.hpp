@@ -35,8 +35,8 @@ class History {
   History(Database& database, const TableName& log_table);
   bool is_kept() const { return table_.has_value(); }
 
-  // Within the caller's transaction.
-  void add(const Json& task, std::string_view failure = {});
+  // Within the caller's transaction. `notes` has more detail for each target.
+  void add(const Json& task, const Json& notes, std::string_view failure = {});
 
   static Table definition(const std::string& schema);
   // Every row of every history that the user can read, the oldest first. The arena holds them.

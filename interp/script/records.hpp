@@ -16,7 +16,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ImportCounts, considered, satisf
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetCounts, inserts, updates, deletes, acquisition_errors, application_errors,
                                    ignored_duplicates, ignored_missing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, import, label, statement, apply)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Cause, is_early, origin, code, column, first_records, text, label)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cause, is_early, origin, code, column, first_records, text, label,
+                                                fields)
 NLOHMANN_JSON_SERIALIZE_ENUM(Framing, {{Framing::fastload, "fastload"},
                                        {Framing::binary, "binary"},
                                        {Framing::text, "text"},

@@ -12,6 +12,7 @@
 #include "interp/script/dry_run.hpp"
 #include "interp/script/helper_tables.hpp"
 #include "interp/script/import_reading.hpp"
+#include "interp/script/past_load.hpp"
 #include "interp/script/rights.hpp"
 #include "interp/script/signals.hpp"
 #include "interp/script/target_claims.hpp"
@@ -63,7 +64,7 @@ class TaskRunner {
     try {
       return job_.session.site.dry_run ? rehearse() : load();
     } catch (const JobError& error) {
-      note_failure(stop_is_requested ? stop_error() : error);
+      note_failure(true_cause(error));
       throw;
     }
   }
@@ -170,7 +171,7 @@ class TaskRunner {
     const Json record = task_record(plan_, outcome(), word, seconds());
     transaction.commit(outcome(), [&] {
       log_.add(RestartLog::task, digest_, 0, record);
-      if (job_.history) job_.history->add(record);
+      add_to_history(record);
     });
     publish(word);
     list_changes(listing_, plan_, outcome());
@@ -254,11 +255,15 @@ class TaskRunner {
     job_.raise_code(return_code::warning);
     for (TargetCounts& counts : outcome().targets) counts = {};  // the ET rows are written when the task resumes
     job_.tasks.push_back(task_record(plan_, outcome(), "paused", seconds()));
-    if (job_.history) job_.history->add(job_.tasks.back());
+    add_to_history(job_.tasks.back());
     return false;
   }
 
   void publish(std::string_view word) { adopt_record(task_record(plan_, outcome(), word, seconds()), job_); }
+
+  void add_to_history(const Json& record, const std::string& failure = {}) {
+    if (job_.history) job_.history->add(record, notes_on_rejects(plan_, outcome(), listing_), listing_.masked(failure));
+  }
 
   void note_failure(const JobError& error) {
     if (exposure() == Exposure::task_committed) return;
@@ -269,7 +274,7 @@ class TaskRunner {
     notify("failed");
     try {
       database_.set_patience({});
-      if (job_.history && !is_unsettled) job_.history->add(job_.tasks.back(), listing_.masked(error.what()));
+      if (!is_unsettled) add_to_history(job_.tasks.back(), error.what());
       if (!is_unsettled && keeps_ddl_apart(database_.dialect(), plan_))
         drop_unfinished_error_tables(database_, log_, false);
     } catch (const JobError&) {  // NOLINT(bugprone-empty-catch): the first failure is the one to report

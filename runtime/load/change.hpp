@@ -30,6 +30,9 @@ struct Change {
             .key = key};
   }
 
+  // The row of an upsert's insert, if there is one.
+  std::span<const Value> inserted() const { return parameters.subspan(statement->parameters.size()); }
+
   // The value of a key column in the rows that the change concerns.
   const Value& value_for(std::size_t column) const {
     const Value& value = parameters[statement->parameter_for(column)];

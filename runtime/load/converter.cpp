@@ -34,6 +34,19 @@ std::size_t unfilled_field(const Statement& statement, std::size_t column, const
   return is_unfilled ? parameter->fields.front() : no_field;
 }
 
+std::vector<std::size_t> numbers_read_from_text(const Statement& statement) {
+  std::vector<std::size_t> numbers;
+  for (std::size_t i = 0; i < statement.parameters.size(); ++i) {
+    const Parameter& parameter = statement.parameters[i];
+    const Expr& value = *parameter.value;
+    // The author of a CASE or a COALESCE has thought of blanks.
+    if (value.type.is_numeric() && parameter.fields.size() == 1 && parameter.column != no_column &&
+        !contains(value, Expr::Form::choice) && !contains(value, Expr::Form::coalesce))
+      numbers.push_back(i);
+  }
+  return numbers;
+}
+
 }  // namespace
 
 Problem check_fields(const Statement& statement, const Cutter& cutter) {
@@ -78,6 +91,7 @@ Converter::Converter(const LoadPlan& plan, const std::vector<Stream>& streams, c
     const auto stream =
         std::ranges::find_if(streams, [&](const Stream& s) { return includes(s.targets, statement.target); });
     stream_of_.push_back(static_cast<std::size_t>(stream - streams.begin()));
+    numbers_of_.push_back(numbers_read_from_text(statement));
   }
 }
 
@@ -106,7 +120,7 @@ void Converter::convert_record(bool unterminated) {
   ImportCounts& counts = result_.counts;
   ++counts.considered;
   frame_.arena.reset();
-  cut_columns_.clear();
+  altered_columns_.clear();
   if (const Flaw flaw = cutter_.cut(record_, unterminated, frame_); flaw != Flaw::none) return reject_flawed(flaw);
   const auto count = [this](std::uint64_t& total, FirstRecords& first) {
     ++total;
@@ -184,17 +198,33 @@ Problem Converter::convert_parameters(std::size_t number) {
   if (cutter_.has_faults()) {
     if (const Problem problem = check_fields(statement, cutter_)) return problem;
   }
+  const std::size_t start = values_.size();
   Problem problem = add_parameters(statement, plan_.targets[statement.target].table, frame_, values_,
-                                   [&](std::size_t column) { count_cut(number, column); });
+                                   [&](std::size_t column) { count_alteration(Tally::Stage::cut, number, column); });
+  if (!problem) count_blank_numbers(number, values_.data() + start);
   if (concerns_spelling_of_time(problem.fault)) problem.field = unfilled_field(statement, problem.column, cutter_);
   return problem;
 }
 
-void Converter::count_cut(std::size_t statement, std::size_t column) {
+void Converter::count_blank_numbers(std::size_t number, Row parameters) {
+  for (const std::size_t i : numbers_of_[number]) {
+    const Value& value = parameters[i];
+    if (!value.is_present() || (value.state() == Value::State::real ? value.real() != 0 : value.digits() != 0))
+      continue;
+    const Parameter& parameter = plan_.statements[number].parameters[i];
+    const Value& field = cutter_.values()[parameter.fields.front()];
+    if (field.state() == Value::State::text && trim(field.text()).empty())
+      count_alteration(Tally::Stage::blank_number, number, parameter.column);
+  }
+}
+
+// Once for a record, though both halves of an upsert take the value.
+void Converter::count_alteration(Tally::Stage stage, std::size_t statement, std::size_t column) {
   const std::pair place(plan_.statements[statement].target, column);
-  if (std::ranges::find(cut_columns_, place) != cut_columns_.end()) return;
-  cut_columns_.push_back(place);
-  result_.cuts.add({Tally::Stage::cut, statement, column, Fault::text_cut}, record_number_);
+  if (std::ranges::find(altered_columns_, place) != altered_columns_.end()) return;
+  altered_columns_.push_back(place);
+
+  result_.alterations.add({stage, statement, column, Fault::none}, record_number_);
 }
 
 void Converter::reject(std::size_t statement, Problem problem) {

@@ -33,7 +33,7 @@ struct Converted {
   Run error_rows;            // the statement's number, the record's, the column, the fault and the record
   std::vector<Error> errors;
   std::vector<FlawedRecord> flawed;
-  Tally cuts;
+  Tally alterations;  // values that are cut, or blank and read as 0
   ImportCounts counts;
   std::uint64_t sent = 0;
   bool has_header = false;     // the first record spells the names of its fields
@@ -59,21 +59,23 @@ class Converter {
   void reject_flawed(Flaw flaw);
   void convert_statement(std::size_t number);
   Problem convert_parameters(std::size_t number);
-  void count_cut(std::size_t statement, std::size_t column);
+  void count_blank_numbers(std::size_t number, Row parameters);
+  void count_alteration(Tally::Stage stage, std::size_t statement, std::size_t column);
   void reject(std::size_t statement, Problem problem);
 
   const LoadPlan& plan_;
   const std::vector<Stream>& streams_;
   const Import& import_;
   const RecordFormat& format_;
-  std::vector<std::size_t> stream_of_;  // for each statement
+  std::vector<std::size_t> stream_of_;                // for each statement
+  std::vector<std::vector<std::size_t>> numbers_of_;  // and its parameters that read one text as a number
   Cutter cutter_;
   Frame frame_;
   std::vector<RunBuilder> builders_;
   RunBuilder error_builder_;
   std::vector<Value> values_;
   std::string key_;
-  std::vector<std::pair<std::size_t, std::size_t>> cut_columns_;  // of this record: targets and columns
+  std::vector<std::pair<std::size_t, std::size_t>> altered_columns_;  // of this record: targets and columns
 
   Converted result_;
   std::string_view record_;

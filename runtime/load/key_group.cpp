@@ -82,7 +82,7 @@ bool KeyGroup::holds(Row row) {
 
 void KeyGroup::write(const Write& write) {
   const Verb verb = write.statement->verb;
-  ++ledger_.counts(*write.statement).changes(verb);
+  ledger_.count(write);
   if (row_keys_ && verb != Verb::insert) row_keys_->extract(whole_row_key(table_, visited_->values));
   if (row_keys_ && verb != Verb::erase) row_keys_->insert(whole_row_key(table_, write.row));
   if (verb == Verb::insert) return rows_.push_back({write.row, nullptr, false});

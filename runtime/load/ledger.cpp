@@ -45,11 +45,15 @@ void Ledger::reject(const Rejection& rejection) {
 }
 
 void Ledger::count_cut(const Statement& statement, std::uint64_t record, std::size_t column) {
-  tentative_.add({Tally::Stage::cut, plan_.number_of(statement), column, Fault::text_cut}, record);
+  tentative_.add({Tally::Stage::cut, plan_.number_of(statement), column, Fault::none}, record);
 }
 
 void Ledger::count_taken_by_trigger(const Statement& statement, std::uint64_t record) {
   tentative_.add({Tally::Stage::taken_by_trigger, plan_.number_of(statement), no_column, Fault::none}, record);
+}
+
+void Ledger::count_half(const Write& write) {
+  tentative_.add({Tally::Stage::half_applied, plan_.number_of(*write.statement), no_column, Fault::none}, write.record);
 }
 
 void Ledger::mark() {

@@ -11,6 +11,15 @@
 
 namespace mload {
 
+// A write that the rules allow. The database may still refuse it.
+struct Write {
+  const Statement* statement;
+  std::uint64_t record;
+  std::size_t uniqueness;
+  Row row;               // the new row, or for a delete the old one
+  bool is_half = false;  // of an upsert whose INSERT went to ET
+};
+
 // Counts what the application phase does, and keeps rejected rows for the UV tables. For a target with no UV
 // table, as outside a task, the first rejection is thrown as a DatabaseError.
 class Ledger {
@@ -18,6 +27,10 @@ class Ledger {
   Ledger(Database& database, const LoadPlan& plan, Outcome& outcome, const Resources& resources);
 
   TargetCounts& counts(const Statement& statement) { return outcome_.targets[statement.target]; }
+  void count(const Write& write) {
+    ++counts(*write.statement).changes(write.statement->verb);
+    if (write.is_half) count_half(write);
+  }
   void reject(const Rejection& rejection);
   void count_cut(const Statement& statement, std::uint64_t record, std::size_t column);
   void count_taken_by_trigger(const Statement& statement, std::uint64_t record);
@@ -37,6 +50,7 @@ class Ledger {
     Value* row;
   };
 
+  void count_half(const Write& write);
   void write(std::size_t target, Rows rows);
 
   Database& database_;

@@ -149,7 +149,7 @@ void LiveStore::flush() {
       });
   for (std::size_t i = 0; i < pending_.size(); ++i) {
     if (refused[i]) continue;
-    ++ledger_.counts(*pending_[i].statement).changes(pending_[i].statement->verb);
+    ledger_.count(pending_[i]);
     if (taken_by_trigger_[i]) ledger_.count_taken_by_trigger(*pending_[i].statement, pending_[i].record);
   }
   pending_.clear();

@@ -13,10 +13,12 @@ namespace mload {
 
 // The numbers of the first few records of some kind, which come in order.
 struct FirstRecords {
+  static constexpr std::size_t most = 5;
+
   std::vector<std::uint64_t> numbers;
 
   void add(std::uint64_t number) {
-    if (numbers.size() < 5) numbers.push_back(number);
+    if (numbers.size() < most) numbers.push_back(number);
   }
   void add(const FirstRecords& later) {
     for (const std::uint64_t number : later.numbers) add(number);
@@ -81,8 +83,16 @@ struct TargetCounts {
 class Tally {
  public:
   static constexpr std::size_t records_named = 3;
+  static constexpr std::size_t half_applied_records_kept = 10000;
 
-  enum class Stage : std::uint8_t { acquisition, application, cut, taken_by_trigger };
+  enum class Stage : std::uint8_t {
+    acquisition,
+    application,
+    cut,
+    blank_number,
+    half_applied,  // an upsert changes a row, though its INSERT went to ET
+    taken_by_trigger,
+  };
 
   struct Kind {
     Stage stage;
@@ -96,6 +106,9 @@ class Tally {
     }
 
     bool is_error() const { return stage <= Stage::application; }
+    std::size_t records_kept() const {
+      return stage == Stage::half_applied ? half_applied_records_kept : records_named;
+    }
     auto operator<=>(const Kind&) const = default;
   };
 
@@ -107,26 +120,25 @@ class Tally {
   void add(const Kind& kind, std::uint64_t record) {
     Entry& entry = entries_[kind];
     ++entry.count;
-    note(entry, record);
+    note(entry.first_records, kind.records_kept(), record);
   }
 
   void add(const Tally& other) {
     for (const auto& [kind, more] : other.entries_) {
       Entry& entry = entries_[kind];
       entry.count += more.count;
-      for (const std::uint64_t record : more.first_records) note(entry, record);
+      for (const std::uint64_t record : more.first_records) note(entry.first_records, kind.records_kept(), record);
     }
   }
 
   const std::map<Kind, Entry>& entries() const { return entries_; }
 
  private:
-  static void note(Entry& entry, std::uint64_t record) {
-    auto& records = entry.first_records;
+  static void note(std::vector<std::uint64_t>& records, std::size_t most, std::uint64_t record) {
     const auto place = std::ranges::lower_bound(records, record);
-    if (place == records.end() ? records.size() == records_named : *place == record) return;
+    if (place == records.end() ? records.size() == most : *place == record) return;
     records.insert(place, record);
-    if (records.size() > records_named) records.pop_back();
+    if (records.size() > most) records.pop_back();
   }
 
   std::map<Kind, Entry> entries_;

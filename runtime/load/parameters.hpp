@@ -25,7 +25,8 @@ Problem add_parameters(const Statement& statement, const Table& table, Frame& fr
   }
   if (statement.verb != Verb::insert || !table.partition) return {};
   frame.row = values.data() + start;
-  return {evaluate(*table.partition, frame).is_true() ? Fault::none : Fault::partition};
+  if (evaluate(*table.partition, frame).is_true()) return {};
+  return {Fault::partition, only_column(*table.partition)};
 }
 
 // The same where there is no ET table: a problem is thrown as a DatabaseError.

@@ -1,24 +1,11 @@
 #include "runtime/load/player.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "runtime/value/key.hpp"
 
 namespace mload {
-
-namespace {
-
-std::size_t only_column(const Expr& constraint) {
-  std::set<std::size_t> columns;
-  walk(constraint, [&columns](const Expr& node) {
-    if (node.form == Expr::Form::column) columns.insert(node.slot);
-  });
-  return columns.size() == 1 ? *columns.begin() : no_column;
-}
-
-}  // namespace
 
 void Player::play(const Change& change) {
   const Statement& statement = *change.statement;
@@ -66,6 +53,7 @@ void Player::change_row(const Change& change, Row row) {
   if (holds.is_fault() || statement.verb == Verb::erase) return finish(write, {holds.fault()});
   const Problem problem = assign(change, row);
   write.row = new_row_.data();
+  write.is_half = statement.else_insert && change.inserted().empty();
   finish(write, problem ? problem : check(statement, write.row, row));
 }
 
@@ -94,7 +82,7 @@ Problem Player::check(const Statement& statement, Row row, Row replaced) {
   }
   // Acquisition has tested an insert's partition.
   if (replaced != nullptr && table.partition && !evaluate(*table.partition, frame_).is_true())
-    return {Fault::partition};
+    return {Fault::partition, only_column(*table.partition)};
   return {store_.find_repetition(statement, row, replaced)};
 }
 
@@ -113,7 +101,7 @@ void Player::miss(const Change& change) {
   const Statement& statement = *change.statement;
   if (statement.else_insert) {
     if (statement.mark_missing) ledger_.reject({&statement, change.record, Fault::missing_upsert});
-    const std::span<const Value> row = change.parameters.subspan(statement.parameters.size());
+    const std::span<const Value> row = change.inserted();
     if (!row.empty()) insert(*(&statement + 1), change.record, row.data(), 0);
   } else if (statement.mark_missing) {
     reject_whole(change, {statement.verb == Verb::update ? Fault::missing_update : Fault::missing_delete});

@@ -9,14 +9,6 @@
 
 namespace mload {
 
-// A write that the rules allow. The database may still refuse it.
-struct Write {
-  const Statement* statement;
-  std::uint64_t record;
-  std::size_t uniqueness;
-  Row row;  // the new row, or for a delete the old one
-};
-
 // The rows of a target, as the changes so far have left them.
 class Store {
  public:

@@ -2,7 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace mload {
+
+std::size_t only_column(const Expr& constraint) {
+  std::set<std::size_t> columns;
+  walk(constraint, [&columns](const Expr& node) {
+    if (node.form == Expr::Form::column) columns.insert(node.slot);
+  });
+  return columns.size() == 1 ? *columns.begin() : no_column;
+}
 
 DatabaseError as_error(const Rejection& rejection, const Table& table) {
   const std::string place =

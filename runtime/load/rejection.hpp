@@ -19,6 +19,9 @@ struct Rejection {
   std::string_view refusal = {};  // in the database's words, which may quote the row
 };
 
+// The column to blame for a constraint that fails, if it has just one.
+std::size_t only_column(const Expr& constraint);
+
 // The error that fails a statement outside a task.
 DatabaseError as_error(const Rejection& rejection, const Table& table);
 

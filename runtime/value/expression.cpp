@@ -168,6 +168,14 @@ ExprPtr rewrite(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)
   return visit(expr);
 }
 
+std::vector<std::size_t> inputs_of(const Expr& expr) {
+  std::vector<std::size_t> inputs;
+  walk(expr, [&inputs](const Expr& node) {
+    if (node.form == Expr::Form::input) inputs.push_back(node.slot);
+  });
+  return inputs;
+}
+
 bool contains(const Expr& expr, Form form) {
   bool found = false;
   walk(expr, [&](const Expr& node) { found |= node.form == form; });

@@ -91,6 +91,8 @@ void walk(const Expr& expr, const std::function<void(const Expr&)>& visit);
 // rewritten.
 ExprPtr rewrite(const ExprPtr& expr, const std::function<ExprPtr(const ExprPtr&)>& replacement);
 bool contains(const Expr& expr, Expr::Form form);
+// The slots of the inputs that it reads.
+std::vector<std::size_t> inputs_of(const Expr& expr);
 bool same_expression(const Expr& left, const Expr& right);
 
 }  // namespace mload

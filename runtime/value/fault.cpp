@@ -30,7 +30,7 @@ constexpr std::array faults{
     FaultInfo{Fault::picture_overflow, 2616, 2683, 2617, "the number has more digits than its FORMAT"},
     same(Fault::function_failed, 9134, "a function could not use its arguments"),
     same(Fault::substring_bounds, 2663, "a substring's length is negative"),
-    same(Fault::untranslatable, 6706, "the column cannot hold one of the characters (see its CHARACTER SET)"),
+    same(Fault::untranslatable, 6706, "the text has a NUL, or a character outside the column's CHARACTER SET"),
     same(Fault::text_cut, 3996, "the text is longer than its column"),
     same(Fault::unreadable, 2620, "the table holds a value that is not of the column's type"),
     FaultInfo{Fault::null_value, 3604, 2689, 3604, "NULL in a NOT NULL column"},
