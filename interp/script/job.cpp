@@ -62,9 +62,7 @@ class Job {
     try {
       work();
     } catch (const JobError& error) {
-      // A call that a signal has interrupted fails in its own words, which would mislead.
-      if (stop_is_requested && !failure_) return fail(stop_error());
-      fail(error);
+      fail(failure_ ? error : true_cause(error));
     } catch (const std::exception& error) {
       fail(JobError(error.what()));
     }

@@ -49,19 +49,20 @@ std::string digest_of(const ast::Accept& accept, const std::vector<Accepted>& va
 }  // namespace
 
 void OutdatedVariables::compare(const ast::Accept& accept, const std::vector<Accepted>& earlier) {
-  const std::optional<std::vector<Accepted>> now = peek_accepted(accept, job_.session.site);
+  // A pipe's line has to be taken in any case, or an IMPORT of that pipe would load it.
+  const std::optional<std::vector<Accepted>> now = peek_accepted(accept, job_.session.site, true);
   if (!now) return;
   const std::string digest = digest_of(accept, *now);
-  for (const RestartLog::Entry& entry : job_.log.value().entries()) {
-    if (entry.kind == RestartLog::rewritten && entry.digest == digest) return;
-  }
+  const bool is_own_change = std::ranges::any_of(job_.log.value().entries(), [&digest](const RestartLog::Entry& entry) {
+    return entry.kind == RestartLog::rewritten && entry.digest == digest;
+  });
   const auto value = [](const std::vector<Accepted>& values, std::size_t i) {
     return i < values.size() ? to_text(values[i]) : "";
   };
   for (std::size_t i = 0; i < accept.variables.size(); ++i) {
     if (value(*now, i) == value(earlier, i)) continue;
     const std::string& name = accept.variables[i].text;
-    names_.insert(to_upper(name));
+    if (!is_own_change) names_.insert(to_upper(name));
     job_.listing.warn(
         fmt::format("&{} would have a new value, but a restart is in progress, so it keeps the earlier one.", name));
   }
