@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(mload VERSION 0.4.0 LANGUAGES CXX DESCRIPTION "Runs MultiLoad scripts on SQLite, PostgreSQL and ODBC")
+project(mload VERSION 0.5.0 LANGUAGES CXX DESCRIPTION "Runs MultiLoad scripts on SQLite, PostgreSQL and ODBC")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -28,12 +28,26 @@ find_package(SQLite3 REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libpcre2-8 libxxhash libzstd zlib)
 
+# With CMAKE_UNITY_BUILD, which the linter and the sanitizers use to save time, each folder is compiled as one file. The
+# grammar and the tables of functions are not, as their files use the same short names.
+function(group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  list(FILTER ARGN EXCLUDE REGEX "/grammar/[^/]*$|/value/[a-z]*_functions\\.cpp$")
+  foreach(source ${ARGN})
+    file(RELATIVE_PATH path ${PROJECT_SOURCE_DIR} ${source})
+    cmake_path(GET path PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # A library of every source in a folder. Its include path holds that folder alone, through a link, so a layer can
 # include only the layers that it is linked to.
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${name} STATIC ${sources})
+  group_by_folder(${name} ${sources})
   set(root ${PROJECT_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${root})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${name} ${root}/${name} SYMBOLIC)

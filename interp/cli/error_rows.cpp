@@ -68,12 +68,15 @@ std::vector<Rejects> find_rejects(Session& session, const std::optional<ast::Tab
   const Json* previous = nullptr;
   for (const TableName& name : names) {
     std::optional<Table> table = session.database().dialect().describe(name);
-    if (!table || !table->find("ImportSeq") || !table->find("SourceSeq")) continue;
+    const bool is_error_table = table && table->find("ImportSeq") && table->find("SourceSeq");
     const Json* const load = last_users[key_of(name)].second;
+    // What was asked for has its inputs known even when it has no error tables, so that none is overwritten.
+    if (!is_error_table && !(asked && found.empty())) continue;
     if (std::exchange(previous, load) != load || found.empty())
       found.push_back({.load = load == nullptr ? PastLoad{} : PastLoad::of(*load)});
-    found.back().tables.push_back(std::move(*table));
+    if (is_error_table) found.back().tables.push_back(std::move(*table));
   }
+  if (found.size() > 1 && found.front().tables.empty()) found.erase(found.begin());
   return found;
 }
 

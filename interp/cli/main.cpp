@@ -233,6 +233,7 @@ class CommandLine {
         ->delimiter(',')
         ->allow_extra_args(false)
         ->type_name("N");
+    rejects.add_option("--import", operator_.import, "Only rows of this IMPORT of the task, from 1")->type_name("N");
     CLI::Option* records =
         rejects.add_option("--records", operator_.records_file, "Write the ET records here, to be mended and loaded")
             ->needs(table)

@@ -17,6 +17,7 @@ struct OperatorOptions {
 
   // rejects
   std::vector<int> codes;
+  int import = 0;
   std::string records_file;
   bool with_uv = false;
   std::vector<std::string> moved_inputs;

@@ -42,6 +42,25 @@ const std::string& PastInput::path() {
   return path_.emplace(found == places_.end() ? "" : *found);
 }
 
+JobError PastInput::loss() const {
+  const Import& import = past_.import;
+  if (import.layout.fields.empty()) return JobError("the history does not say which input the UV rows came from");
+  if (places_.size() > 1)
+    return JobError(fmt::format("no file of --input has the bytes that were loaded from '{}'", import.name));
+  return JobError(import.path.empty()
+                      ? "the UV rows' records came from a pipe"
+                      : fmt::format("the UV rows' records were in '{}', which is gone or has changed", import.name),
+                  "--input FILE names a copy, which may be compressed");
+}
+
+bool PastInput::is_at(const std::string& path) const {
+  const auto is_same = [&path](const std::string& other) {
+    std::error_code missing;
+    return std::filesystem::is_regular_file(other, missing) && std::filesystem::equivalent(path, other, missing);
+  };
+  return std::ranges::any_of(places_, is_same) || (past_.import.layout.fields.empty() && is_same(past_.import.name));
+}
+
 std::string_view PastInput::record(std::uint64_t number) {
   const Import& import = past_.import;
   if (!reader_ || number < block_.first_number) {

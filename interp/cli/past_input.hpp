@@ -23,6 +23,9 @@ class PastInput {
 
   // Of a file that has the very bytes that were loaded. Empty if there is none.
   const std::string& path();
+  // Why there is none, and what to do about it.
+  JobError loss() const;
+  bool is_at(const std::string& path) const;
   // Needs that file. It is quickest with rising numbers, and lasts until the next call.
   std::string_view record(std::uint64_t number);
 

@@ -1,50 +1,136 @@
 #include "interp/cli/record_file.hpp"
 
-#include <fmt/format.h>
-#include <unistd.h>
+#include <fmt/ranges.h>
 
-#include <filesystem>
+#include <set>
 #include <utility>
 
 #include "interp/listing/task_messages.hpp"
 
 namespace mload {
+namespace {
 
-RecordFile::RecordFile(const std::string& path, bool is_being_read)
-    : path_(is_being_read ? std::filesystem::canonical(path).string() : path),
-      written_path_(is_being_read ? fmt::format("{}.{}.part", path_, ::getpid()) : path),
-      file_(written_path_, "", return_code::fatal) {
-  if (is_being_read) std::filesystem::permissions(written_path_, std::filesystem::status(path_).permissions());
-}
+using Reject = ChosenRejects::Reject;
+using Position = std::pair<int, std::uint64_t>;  // an import and a record
 
-// Loaded by the same job, the file must not lose its first records to FROM.
-void RecordFile::start(const PastImport& source) const {
-  const RecordFormat& format = source.import.format;
-  file_.write(format.envelope.byte_order_mark);
-  if (source.skipped == 0) return;
-  const bool can_stand_in = format.has_lines() && format.envelope.last_part_marker.empty();
-  for (std::uint64_t i = 0; can_stand_in && i < source.skipped; ++i) file_.write(framed("", format));
-  Channel::standard_error().line(fmt::format(
-      "mload: the job skips {} with FROM, {}", counted(source.skipped, "record"),
-      can_stand_in ? "so the file starts with as many empty lines" : "which the file lacks: load it without FROM"));
-}
+void tell(const std::string& text) { Channel::standard_error().line("mload: " + text); }
 
-void RecordFile::add(const PastImport& source, std::uint64_t number, std::string_view record) {
-  if (std::exchange(is_empty_, false)) start(source);
-  const RecordFormat& format = source.import.format;
-  // A line that was cut off stays so, unless another import's records follow it.
-  file_.write(std::exchange(withheld_line_end_, {}));
-  std::string written = framed(std::string(record), format);
-  if (number == format.envelope.unterminated_record) {
-    const std::size_t size = record.size() + format.envelope.last_part_marker.size();
-    withheld_line_end_ = written.substr(size);
-    written.resize(size);
+Position place_of(const Reject& reject) { return {reject.row.origin.import, reject.row.record}; }
+
+class RecordFile {
+ public:
+  explicit RecordFile(const std::string& path) : file_(path, "", return_code::fatal) {}
+
+  // In the order of their places. A record comes once for each statement that it failed.
+  void add(const Position& place, const PastImport& source, std::string_view record) {
+    if (last_ == Position{}) start(source);
+    if (std::exchange(last_, place) == place) return;
+    const RecordFormat& format = source.import.format;
+    // A line that was cut off stays so, unless another import's records follow it.
+    file_.write(std::exchange(withheld_line_end_, {}));
+    std::string written = framed(std::string(record), format);
+    if (place.second == format.envelope.unterminated_record) {
+      const std::size_t size = record.size() + format.envelope.last_part_marker.size();
+      withheld_line_end_ = written.substr(size);
+      written.resize(size);
+    }
+    file_.write(written);
   }
-  file_.write(written);
+
+ private:
+  // Loaded by the same job, the file must not lose its first records to FROM.
+  void start(const PastImport& source) const {
+    const RecordFormat& format = source.import.format;
+    file_.write(format.envelope.byte_order_mark);
+    if (source.skipped == 0) return;
+    const bool can_stand_in = format.has_lines() && format.envelope.last_part_marker.empty();
+    for (std::uint64_t i = 0; can_stand_in && i < source.skipped; ++i) file_.write(framed("", format));
+    tell(fmt::format(
+        "the job skips {} with FROM, {}", counted(source.skipped, "record"),
+        can_stand_in ? "so the file starts with as many empty lines" : "which the file lacks: load it without FROM"));
+  }
+
+  Channel file_;
+  Position last_;
+  std::string withheld_line_end_;
+};
+
+// What the file will hold.
+struct Survey {
+  std::vector<std::pair<Position, PastInput*>> from_inputs;
+  std::uint64_t unwritten = 0;
+  std::set<std::string> shapes;
+  std::set<std::string> labels;
+  bool has_made_update = false;
+  bool may_be_partial = false;
+
+  void add(const Reject& reject) {
+    shapes.insert(reject.input.past().shape);
+    has_made_update |= reject.update != ChosenRejects::Update::not_made;
+    if (reject.found.cause == nullptr) return;
+    may_be_partial |= reject.found.cause->may_be_partial;
+    if (!reject.found.cause->label.empty()) labels.insert(reject.found.cause->label);
+  }
+};
+
+Survey survey_of(ChosenRejects& rejects, bool with_uv) {
+  Survey survey;
+  rejects.read(true, [&survey](const Reject& reject) { survey.add(reject); });
+  rejects.read(false, [&](const Reject& reject) {
+    // That is a mark: the record has been inserted.
+    if (reject.row.code == describe(Fault::missing_upsert).application_code) return;
+    survey.unwritten += with_uv ? 0 : 1;
+    if (!with_uv) return;
+    if (reject.input.path().empty()) throw reject.input.loss();
+    survey.add(reject);
+    survey.from_inputs.emplace_back(place_of(reject), &reject.input);
+  });
+  if (survey.shapes.size() > 1)
+    throw JobError("these records have different layouts, so one file cannot hold them",
+                   "write those of each --import N");
+  return survey;
 }
 
-void RecordFile::finish() const {
-  if (written_path_ != path_) std::filesystem::rename(written_path_, path_);
+void advise(const Survey& survey) {
+  if (survey.unwritten > 0)
+    tell(fmt::format("not written: {} of UV; --with-uv copies their records from the input",
+                     counted(survey.unwritten, "row")));
+  if (survey.has_made_update)
+    tell(
+        "where a cause says that the upsert's UPDATE was applied, take the record out: loaded again, it would update "
+        "twice");
+  if (survey.may_be_partial)
+    tell(
+        "an UPDATE that does not go by a unique key has changed any other rows that its record met, and would change "
+        "them again");
+  if (!survey.labels.empty())
+    tell(
+        fmt::format("the job's other statements may have applied these records already: load them with only the "
+                    "statements that rejected them, in DML LABEL {}",
+                    fmt::join(survey.labels, ", ")));
+}
+
+}  // namespace
+
+void write_records(ChosenRejects& rejects, const OperatorOptions& options) {
+  const std::string& path = options.records_file;
+  if (is_compressed(path)) throw JobError(fmt::format("'{}' would not be compressed", path), "give it another name");
+  if (rejects.has_input_at(path))
+    throw JobError(fmt::format("'{}' is an input of that load, and may be the only copy of other records", path),
+                   "give the new file another name");
+  const Survey survey = survey_of(rejects, options.with_uv);
+  RecordFile file(path);
+  auto next = survey.from_inputs.begin();
+  const auto copy_until = [&](const std::optional<Position>& end) {
+    for (; next != survey.from_inputs.end() && (!end || next->first < *end); ++next)
+      file.add(next->first, next->second->past(), next->second->record(next->first.second));
+  };
+  rejects.read(true, [&](const Reject& reject) {
+    copy_until(place_of(reject));
+    file.add(place_of(reject), reject.input.past(), reject.row.host_data);
+  });
+  copy_until(std::nullopt);
+  advise(survey);
 }
 
 }  // namespace mload

@@ -46,8 +46,9 @@ Sample take_sample(const Task& task, std::size_t number) {
     Acquisition acquired(plan, {});
     acquired.read(number, {});
     foresee_rejects(plan, acquired, {});
-    for (const auto& [kind, entry] : acquired.outcome().tally.entries())
-      sample.troubles.push_back(trouble_text(plan, kind, entry));
+    for (const auto& [kind, entry] : acquired.outcome().tally.entries()) {
+      if (kind.stage != Tally::Stage::blank_number) sample.troubles.push_back(trouble_text(plan, kind, entry));
+    }
   } catch (const JobError& error) {
     return {error.what(), error.help()};
   }

@@ -55,6 +55,12 @@ Json as_sarif(const Json& results) {
   return {{"version", "2.1.0"}, {"runs", Json::array({run})}};
 }
 
+// Then the script's line is shown once, under the last of them.
+bool shares_excerpt(const Finding& finding, const Finding& next) {
+  return finding.help.empty() && finding.rule == next.rule && finding.rule->level != Level::advice &&
+         finding.place.file == next.place.file && finding.place.span.begin == next.place.span.begin;
+}
+
 std::string as_text(const Finding& finding, bool one_line) {
   const std::string message = fmt::format("{} [{}]", printable(finding.message), finding.rule->code);
   if (!one_line) return render(finding.place, name_of(finding.rule->level), message, finding.help);
@@ -68,7 +74,10 @@ std::string as_text(const Finding& finding, bool one_line) {
 std::string format_findings(const std::vector<Finding>& findings, const std::string& format) {
   if (format == "text" || format == "gcc") {
     std::string text;
-    for (const Finding& finding : findings) text += as_text(finding, format == "gcc") + "\n";
+    for (std::size_t i = 0; i < findings.size(); ++i) {
+      const bool is_continued = i + 1 < findings.size() && shares_excerpt(findings[i], findings[i + 1]);
+      text += as_text(findings[i], format == "gcc" || is_continued) + "\n";
+    }
     return text;
   }
   Json results = Json::array();

@@ -114,6 +114,16 @@ std::vector<std::string> fields_to_blame(const LoadPlan& plan, const Tally::Kind
   return names;
 }
 
+bool may_be_partial(const LoadPlan& plan, const Tally::Kind& kind) {
+  const Statement& statement = plan.statements[kind.statement];
+  const auto is_sought = [&statement](const UniqueKey& key) {
+    return std::ranges::all_of(key.columns, [&](std::size_t column) { return statement.lookup_on(column) != nullptr; });
+  };
+  const bool met_no_row = kind.fault >= Fault::missing_update && kind.fault <= Fault::missing_upsert;
+  return kind.stage == Tally::Stage::application && statement.verb == Verb::update && !met_no_row &&
+         std::ranges::none_of(plan.targets[statement.target].table.unique_keys, is_sought);
+}
+
 bool fits(const Cause& cause, const ErrorRow& row) {
   return cause.is_early == row.is_early && cause.origin == row.origin && cause.code == row.code &&
          cause.column == row.column;
@@ -127,32 +137,31 @@ std::string cause_of(const LoadPlan& plan, const Tally::Kind& kind, const Tally:
   return fmt::format("column {}: {}", table.columns[kind.column].shown(), with_hints(plan, kind, entry));
 }
 
-std::vector<Cause> causes_for(const LoadPlan& plan, const Outcome& outcome, std::size_t target) {
+std::vector<Cause> causes_for(const LoadPlan& plan, const Outcome& outcome, std::size_t target,
+                              std::size_t most_records) {
   std::vector<Cause> causes;
   for (const auto& [kind, entry] : outcome.tally.entries()) {
     const Statement& statement = plan.statements[kind.statement];
     if (!kind.is_error() || statement.target != target) continue;
     causes.push_back({kind.stage == Tally::Stage::acquisition, statement.origin, kind.code(),
-                      std::string(error_field(plan.targets[target].table, kind.column).text()), entry.first_records,
-                      with_hints(plan, kind, entry), has_companions(plan, statement) ? statement.label : "",
-                      fields_to_blame(plan, kind)});
+                      std::string(error_field(plan.targets[target].table, kind.column).text()),
+                      entry.first(most_records), with_hints(plan, kind, entry),
+                      has_companions(plan, statement) ? statement.label : "", fields_to_blame(plan, kind),
+                      may_be_partial(plan, kind), entry.count});
   }
   return causes;
 }
 
-Cause cause_of(const ErrorRow& row, const std::vector<Cause>& causes) {
-  std::vector<const Cause*> fitting;
+FoundCause find_cause(const ErrorRow& row, const std::vector<Cause>& causes) {
+  FoundCause found;
   for (const Cause& cause : causes) {
     if (!fits(cause, row)) continue;
-    if (std::ranges::binary_search(cause.first_records, row.record)) return cause;
-    if (cause.first_records.size() == Tally::records_named && cause.first_records.back() < row.record)
-      fitting.push_back(&cause);
+    if (std::ranges::binary_search(cause.first_records, row.record)) return {&cause, true};
+    const std::size_t most = cause.rows == 0 ? Tally::records_named : Tally::records_noted;
+    if (cause.first_records.size() == most && cause.first_records.back() < row.record)
+      found = {&cause, found.cause == nullptr};
   }
-  if (fitting.size() == 1) return *fitting.front();
-  Cause general{.text = std::string(cause_of_code(row.code))};
-  if (!fitting.empty()) general.label = fitting.front()->label;
-  if (!fitting.empty() && !row.column.empty()) general.fields = fitting.front()->fields;
-  return general;
+  return found;
 }
 
 }  // namespace mload

@@ -22,9 +22,12 @@ struct Cause {
   std::string text;
   std::string label;                // of the statement, if its IMPORT has others, which may have applied the record
   std::vector<std::string> fields;  // of the layout, that the column is made of
+  bool may_be_partial = false;      // the statement may have changed other rows for the record
+  std::uint64_t rows = 0;           // unknown in the histories of earlier releases
 };
 
-std::vector<Cause> causes_for(const LoadPlan& plan, const Outcome& outcome, std::size_t target);
+std::vector<Cause> causes_for(const LoadPlan& plan, const Outcome& outcome, std::size_t target,
+                              std::size_t most_records);
 
 // What both kinds of error table say of a row.
 struct ErrorRow {
@@ -35,7 +38,11 @@ struct ErrorRow {
   std::string_view column;
 };
 
-// The row's own cause if that is known, or else what its code means.
-Cause cause_of(const ErrorRow& row, const std::vector<Cause>& causes);
+// Null if none of them can be the row's, and `is_sure` false if several can.
+struct FoundCause {
+  const Cause* cause = nullptr;
+  bool is_sure = false;
+};
+FoundCause find_cause(const ErrorRow& row, const std::vector<Cause>& causes);
 
 }  // namespace mload

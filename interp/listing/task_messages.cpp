@@ -13,10 +13,20 @@ namespace {
 
 constexpr std::size_t most_troubles_listed = 40;
 
-std::string records_text(std::span<const std::uint64_t> first, std::uint64_t count) {
-  first = first.first(std::min(first.size(), FirstRecords::most));
+std::string records_text(const std::vector<std::uint64_t>& first, std::uint64_t count) {
   return fmt::format("record{} {}{}", first.size() > 1 ? "s" : "", fmt::join(first, ", "),
                      count > first.size() ? ", ..." : "");
+}
+
+// Otherwise two lines would read the same.
+std::string which_statement(const LoadPlan& plan, const Tally::Kind& kind) {
+  const Statement& statement = plan.statements[kind.statement];
+  const auto is_rival = [&statement](const Statement& other) {
+    return other.target == statement.target && other.origin.import == statement.origin.import;
+  };
+  return std::ranges::count_if(plan.statements, is_rival) > 1
+             ? fmt::format(", from the {} of {}", name_of(statement.verb), statement.label)
+             : "";
 }
 
 }  // namespace
@@ -24,8 +34,9 @@ std::string records_text(std::span<const std::uint64_t> first, std::uint64_t cou
 std::string trouble_text(const LoadPlan& plan, const Tally::Kind& kind, const Tally::Entry& entry) {
   const Statement& statement = plan.statements[kind.statement];
   const Target& target = plan.targets[statement.target];
-  const std::string records = records_text(entry.first_records, entry.count) +
-                              (plan.imports.size() > 1 ? fmt::format(" of IMPORT {}", statement.origin.import) : "");
+  const std::string records =
+      records_text(entry.first(Tally::records_named), kind.is_error() ? entry.first_records.size() : entry.count) +
+      (plan.imports.size() > 1 ? fmt::format(" of IMPORT {}", statement.origin.import) : "");
   if (kind.stage == Tally::Stage::cut) {
     const Column& column = target.table.columns[kind.column];
     return fmt::format("{} cut to fit {}.{}, a {} ({}).", counted(entry.count, "value"), target.table.name.shown,
@@ -46,9 +57,9 @@ std::string trouble_text(const LoadPlan& plan, const Tally::Kind& kind, const Ta
                        records);
   }
   const bool early = kind.stage == Tally::Stage::acquisition;
-  return fmt::format("{} for {}, code {} ({}):\n{}.", counted(entry.count, "row"),
+  return fmt::format("{} for {}, code {} ({}){}:\n{}.", counted(entry.count, "row"),
                      (early ? target.acquisition_errors : target.application_errors).shown, kind.code(), records,
-                     cause_of(plan, kind, entry));
+                     which_statement(plan, kind), cause_of(plan, kind, entry));
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

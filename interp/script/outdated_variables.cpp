@@ -2,8 +2,10 @@
 
 #include <fmt/ranges.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "grammar/lexis.hpp"
 #include "interp/script/secrets.hpp"
@@ -48,9 +50,21 @@ std::string digest_of(const ast::Accept& accept, const std::vector<Accepted>& va
 
 }  // namespace
 
+// A pipe's line has to be taken in any case, or an IMPORT of that pipe would load it. But a named pipe's writer may
+// have been a SYSTEM command, which does not run again.
+std::optional<std::vector<Accepted>> OutdatedVariables::read_again(const ast::Accept& accept) const {
+  const Site& site = job_.session.site;
+  const std::string path = accept.from_environment ? "" : site.find_file(accept.source.text).path;
+  std::error_code missing;
+  const bool is_fed = path == standard_input ? ::isatty(STDIN_FILENO) == 0
+                                             : std::filesystem::is_fifo(path, missing) && !has_met_system_;
+  if (!is_fed) return peek_accepted(accept, site);
+  std::vector<Accepted> values = read_accepted(accept, site);
+  return values.empty() ? std::nullopt : std::optional(std::move(values));
+}
+
 void OutdatedVariables::compare(const ast::Accept& accept, const std::vector<Accepted>& earlier) {
-  // A pipe's line has to be taken in any case, or an IMPORT of that pipe would load it.
-  const std::optional<std::vector<Accepted>> now = peek_accepted(accept, job_.session.site, true);
+  const std::optional<std::vector<Accepted>> now = read_again(accept);
   if (!now) return;
   const std::string digest = digest_of(accept, *now);
   const bool is_own_change = std::ranges::any_of(job_.log.value().entries(), [&digest](const RestartLog::Entry& entry) {
@@ -87,6 +101,7 @@ void OutdatedVariables::run_watched(const std::function<void()>& command) {
 }
 
 void OutdatedVariables::meet(const Cut& cut) {
+  has_met_system_ |= cut.is("SYSTEM");
   if (names_.empty()) return;
   const auto is_outdated = [this](const std::string& name) { return names_.contains(to_upper(name)); };
   if (cut.is("SET") && std::ranges::any_of(variables_read_by(cut), is_outdated))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -33,11 +34,13 @@ class OutdatedVariables {
   void check_inputs(const TaskDeclaration& task);
 
  private:
+  std::optional<std::vector<Accepted>> read_again(const ast::Accept& accept) const;
   std::set<std::string> digests_of_files() const;
   RestartRefusal refusal(const std::string& reason) const;
 
   JobState& job_;
   std::vector<ast::Accept> watched_;
+  bool has_met_system_ = false;
   std::set<std::string> names_;  // in upper case
   std::set<std::string> used_;   // those that bear on what is loaded
 };

@@ -31,6 +31,7 @@ Json layout_note(const Layout& layout) {
         note["fields"].emplace_back(Json{{"name", field.name}, {"type", to_string(type)}, {"length", length}});
     if (field.start) added["start"] = *field.start;
     if (field.graphic) added["graphic"] = true;
+    if (field.used) added["used"] = true;
   }
   if (const auto& rule = layout.continue_if)
     note["continue_if"] = {rule->position, boost::algorithm::hex(rule->marker), rule->is_bytes};
@@ -44,7 +45,7 @@ Layout noted_layout(const Json& note) {
     Field& added = layout.fields.emplace_back(Field{.name = field["name"],
                                                     .type = bind_type(std::get<ast::Field>(declared).type.value()),
                                                     .graphic = field.contains("graphic"),
-                                                    .used = true});
+                                                    .used = field.contains("used")});
     added.type.length = field["length"];
     if (field.contains("start")) added.start = field["start"];
   }
@@ -58,7 +59,8 @@ PastImport past_import(const Json& record, const Json& note) {
   Import& import = past.import;
   import.name = record["file"];
   if (!note.is_null()) {
-    import.path = note["path"];
+    import.path = boost::algorithm::unhex(note["path"].get<std::string>());
+    past.shape = to_text({record["format"], note["format"], note["layout"]});
     import.format = note["format"];
     import.layout = noted_layout(note["layout"]);
     import.last_record = note["last_record"];
@@ -72,10 +74,19 @@ PastImport past_import(const Json& record, const Json& note) {
   return past;
 }
 
+// In hexadecimal, as it need not be UTF-8. Empty for a pipe.
+std::string path_note(const Import& import, const JobState& job) {
+  // An import that resumes after a pause has no path.
+  const std::string path = import.path.empty() ? job.session.site.find_file(import.name).path : import.path;
+  std::error_code missing;
+  if (path == standard_input || std::filesystem::is_other(path, missing)) return {};
+  return boost::algorithm::hex(job.listing.masked(std::filesystem::absolute(path, missing).string()));
+}
+
 }  // namespace
 
 PastLoad PastLoad::of(const Json& detail) {
-  PastLoad load{.causes = detail["target"].value("causes", std::vector<Cause>{}),
+  PastLoad load{.causes = (detail.contains("causes") ? detail : detail["target"]).value("causes", std::vector<Cause>{}),
                 .half_applied = detail.value("half_applied", std::vector<HalfApplied>{})};
   for (const Json& record : detail["imports"])
     load.imports.push_back(
@@ -83,18 +94,16 @@ PastLoad PastLoad::of(const Json& detail) {
   return load;
 }
 
-Json notes_on_rejects(const LoadPlan& plan, const Outcome& outcome, const Listing& masker) {
+Json notes_on_rejects(const LoadPlan& plan, const Outcome& outcome, const JobState& job) {
   Json notes(plan.targets.size(), Json::object());
   for (std::size_t i = 0; i < plan.targets.size(); ++i) {
     if (outcome.targets[i].acquisition_errors + outcome.targets[i].application_errors == 0) continue;
+    notes[i]["causes"] = causes_for(plan, outcome, i, Tally::records_noted);
     for (const Import& import : plan.imports) {
-      std::error_code unknown;
-      const bool is_file = import.path != standard_input && std::filesystem::is_regular_file(import.path, unknown);
-      notes[i]["inputs"].push_back(
-          {{"path", is_file ? masker.masked(std::filesystem::absolute(import.path).string()) : ""},
-           {"format", import.format},
-           {"layout", layout_note(import.layout)},
-           {"last_record", import.last_record}});
+      notes[i]["inputs"].push_back({{"path", path_note(import, job)},
+                                    {"format", import.format},
+                                    {"layout", layout_note(import.layout)},
+                                    {"last_record", import.last_record}});
     }
   }
   for (const auto& [kind, entry] : outcome.tally.entries()) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "interp/listing/listing.hpp"
+#include "interp/script/job_state.hpp"
 #include "interp/script/records.hpp"
 
 // What the history knows of a load that left error rows: enough to explain them, and to read its inputs again.
@@ -13,6 +13,7 @@ struct PastImport {
   Import import;  // with no expressions; and with no layout or path, if the history has none
   std::string fingerprint;
   std::uint64_t skipped = 0;
+  std::string shape;  // equal for imports that can read each other's records
 };
 
 struct PastLoad {
@@ -31,6 +32,6 @@ struct PastLoad {
 };
 
 // For each target, what its history needs beyond the task's record. Stored, so keys may be added but not changed.
-Json notes_on_rejects(const LoadPlan& plan, const Outcome& outcome, const Listing& masker);
+Json notes_on_rejects(const LoadPlan& plan, const Outcome& outcome, const JobState& job);
 
 }  // namespace mload

@@ -17,7 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetCounts, inserts, updates, deletes, acqu
                                    ignored_duplicates, ignored_missing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, import, label, statement, apply)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cause, is_early, origin, code, column, first_records, text, label,
-                                                fields)
+                                                fields, may_be_partial, rows)
 NLOHMANN_JSON_SERIALIZE_ENUM(Framing, {{Framing::fastload, "fastload"},
                                        {Framing::binary, "binary"},
                                        {Framing::text, "text"},
@@ -59,7 +59,7 @@ inline Json task_record(const LoadPlan& plan, const Outcome& counts, std::string
                                  {"et_table", target.acquisition_errors},
                                  {"uv_table", target.application_errors},
                                  {"counts", counts.targets[i]},
-                                 {"causes", causes_for(plan, counts, i)}});
+                                 {"causes", causes_for(plan, counts, i, Tally::records_named)}});
   }
   return record;
 }

@@ -14,7 +14,6 @@
 #include "interp/script/signals.hpp"
 #include "runtime/file_descriptor.hpp"
 #include "runtime/record/source.hpp"
-#include "runtime/stop_request.hpp"
 
 namespace mload {
 namespace {
@@ -67,16 +66,12 @@ std::vector<Accepted> read_accepted(const ast::Accept& accept, const Site& site)
   return values;
 }
 
-std::optional<std::vector<Accepted>> peek_accepted(const ast::Accept& accept, const Site& site,
-                                                   bool takes_from_pipe) try {
-  if (accept.from_environment) return read_accepted(accept, site);
-  const std::string path = site.find_file(accept.source.text).path;
+std::optional<std::vector<Accepted>> peek_accepted(const ast::Accept& accept, const Site& site) try {
   std::error_code missing;
-  const bool is_pipe = path == standard_input ? ::isatty(STDIN_FILENO) == 0 : std::filesystem::is_fifo(path, missing);
-  if (is_pipe ? !takes_from_pipe : !std::filesystem::is_regular_file(path, missing)) return std::nullopt;
+  if (!accept.from_environment && !std::filesystem::is_regular_file(site.find_file(accept.source.text).path, missing))
+    return std::nullopt;
   return read_accepted(accept, site);
 } catch (const JobError&) {
-  heed_stop_request();
   return std::nullopt;
 }
 

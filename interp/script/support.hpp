@@ -24,9 +24,8 @@ inline void from_json(const Json& json, Accepted& value) { value = {json.at(0), 
 // The values that an ACCEPT reads: an environment variable's, or those of a file's first record. Throws JobError.
 std::vector<Accepted> read_accepted(const ast::Accept& accept, const Site& site);
 
-// The same, but nothing for a file that will not do, a terminal, or unless asked a pipe, which can be read only once.
-std::optional<std::vector<Accepted>> peek_accepted(const ast::Accept& accept, const Site& site,
-                                                   bool takes_from_pipe = false);
+// The same without effect on the job: nothing for a pipe, which can be read only once, or a file that will not do.
+std::optional<std::vector<Accepted>> peek_accepted(const ast::Accept& accept, const Site& site);
 
 // Runs the command through sh, and returns its exit status.
 int run_system_command(const std::string& command);

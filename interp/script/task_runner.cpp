@@ -262,7 +262,7 @@ class TaskRunner {
   void publish(std::string_view word) { adopt_record(task_record(plan_, outcome(), word, seconds()), job_); }
 
   void add_to_history(const Json& record, const std::string& failure = {}) {
-    if (job_.history) job_.history->add(record, notes_on_rejects(plan_, outcome(), listing_), listing_.masked(failure));
+    if (job_.history) job_.history->add(record, notes_on_rejects(plan_, outcome(), job_), listing_.masked(failure));
   }
 
   void note_failure(const JobError& error) {

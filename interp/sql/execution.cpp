@@ -12,7 +12,7 @@ namespace mload {
 namespace {
 
 template <typename Tree>
-concept Write = requires(const Tree& tree, Session& session) { run_write(tree, session); };
+concept WriteTree = requires(const Tree& tree, Session& session) { run_write(tree, session); };
 
 template <typename Tree>
 concept Definition = requires(const Tree& tree, Definitions& definitions) { definitions.run(tree); };
@@ -24,7 +24,7 @@ class Executor {
           note_intent();
         }) {}
 
-  template <Write Tree>
+  template <WriteTree Tree>
   std::uint64_t operator()(const Tree& tree) {
     std::uint64_t changed = 0;
     in_transaction([&] {

@@ -9,6 +9,7 @@
 #include "runtime/job_error.hpp"
 #include "runtime/load/change.hpp"
 #include "runtime/load/parameters.hpp"
+#include "runtime/value/conversion.hpp"
 #include "runtime/value/key.hpp"
 #include "runtime/value/text.hpp"
 
@@ -34,15 +35,24 @@ std::size_t unfilled_field(const Statement& statement, std::size_t column, const
   return is_unfilled ? parameter->fields.front() : no_field;
 }
 
-std::vector<std::size_t> numbers_read_from_text(const Statement& statement) {
-  std::vector<std::size_t> numbers;
+// The field whose text, perhaps trimmed, this node reads as a number.
+std::size_t field_read_as_number(const Expr& node) {
+  if (node.name != convert_node || !node.type.is_numeric() || !node.arguments.front()->type.is_text()) return no_field;
+  const Expr* text = node.arguments.front().get();
+  while (!text->arguments.empty() && (text->name.ends_with("TRIM") || text->name == fit_node))
+    text = text->arguments.front().get();
+  return text->form == Expr::Form::input ? text->slot : no_field;
+}
+
+std::vector<NumberFromText> numbers_from_text(const Statement& statement) {
+  std::vector<NumberFromText> numbers;
   for (std::size_t i = 0; i < statement.parameters.size(); ++i) {
     const Parameter& parameter = statement.parameters[i];
-    const Expr& value = *parameter.value;
-    // The author of a CASE or a COALESCE has thought of blanks.
-    if (value.type.is_numeric() && parameter.fields.size() == 1 && parameter.column != no_column &&
-        !contains(value, Expr::Form::choice) && !contains(value, Expr::Form::coalesce))
-      numbers.push_back(i);
+    // The author of a CASE has thought of blanks.
+    if (parameter.column == no_column || contains(*parameter.value, Expr::Form::choice)) continue;
+    walk(*parameter.value, [&](const Expr& node) {
+      if (const std::size_t field = field_read_as_number(node); field != no_field) numbers.push_back({i, field});
+    });
   }
   return numbers;
 }
@@ -91,7 +101,7 @@ Converter::Converter(const LoadPlan& plan, const std::vector<Stream>& streams, c
     const auto stream =
         std::ranges::find_if(streams, [&](const Stream& s) { return includes(s.targets, statement.target); });
     stream_of_.push_back(static_cast<std::size_t>(stream - streams.begin()));
-    numbers_of_.push_back(numbers_read_from_text(statement));
+    numbers_of_.push_back(numbers_from_text(statement));
   }
 }
 
@@ -207,14 +217,10 @@ Problem Converter::convert_parameters(std::size_t number) {
 }
 
 void Converter::count_blank_numbers(std::size_t number, Row parameters) {
-  for (const std::size_t i : numbers_of_[number]) {
-    const Value& value = parameters[i];
-    if (!value.is_present() || (value.state() == Value::State::real ? value.real() != 0 : value.digits() != 0))
-      continue;
-    const Parameter& parameter = plan_.statements[number].parameters[i];
-    const Value& field = cutter_.values()[parameter.fields.front()];
-    if (field.state() == Value::State::text && trim(field.text()).empty())
-      count_alteration(Tally::Stage::blank_number, number, parameter.column);
+  for (const auto& [parameter, field] : numbers_of_[number]) {
+    const Value& text = cutter_.values()[field];
+    if (text.is_present() && trim_right(text.text()).empty() && parameters[parameter].is_present())
+      count_alteration(Tally::Stage::blank_number, number, plan_.statements[number].parameters[parameter].column);
   }
 }
 

@@ -46,6 +46,12 @@ Problem check_fields(const Statement& statement, const Cutter& cutter);
 // Whether most values of the record that was cut last are the names of fields or columns, as in a header.
 bool spells_field_names(const Cutter& cutter, const Import& import, const LoadPlan& plan);
 
+// A field whose text a parameter reads as a number.
+struct NumberFromText {
+  std::size_t parameter;
+  std::size_t field;
+};
+
 // Turns records into changes and ET rows. Each worker thread has one.
 class Converter {
  public:
@@ -67,8 +73,8 @@ class Converter {
   const std::vector<Stream>& streams_;
   const Import& import_;
   const RecordFormat& format_;
-  std::vector<std::size_t> stream_of_;                // for each statement
-  std::vector<std::vector<std::size_t>> numbers_of_;  // and its parameters that read one text as a number
+  std::vector<std::size_t> stream_of_;  // for each statement
+  std::vector<std::vector<NumberFromText>> numbers_of_;
   Cutter cutter_;
   Frame frame_;
   std::vector<RunBuilder> builders_;

@@ -13,12 +13,10 @@ namespace mload {
 
 // The numbers of the first few records of some kind, which come in order.
 struct FirstRecords {
-  static constexpr std::size_t most = 5;
-
   std::vector<std::uint64_t> numbers;
 
   void add(std::uint64_t number) {
-    if (numbers.size() < most) numbers.push_back(number);
+    if (numbers.size() < 5) numbers.push_back(number);
   }
   void add(const FirstRecords& later) {
     for (const std::uint64_t number : later.numbers) add(number);
@@ -82,8 +80,8 @@ struct TargetCounts {
 // How often each kind of trouble came up, and in which records first.
 class Tally {
  public:
-  static constexpr std::size_t records_named = 3;
-  static constexpr std::size_t half_applied_records_kept = 10000;
+  static constexpr std::size_t records_named = 3;      // in messages
+  static constexpr std::size_t records_noted = 10000;  // for `mload rejects`
 
   enum class Stage : std::uint8_t {
     acquisition,
@@ -107,7 +105,7 @@ class Tally {
 
     bool is_error() const { return stage <= Stage::application; }
     std::size_t records_kept() const {
-      return stage == Stage::half_applied ? half_applied_records_kept : records_named;
+      return is_error() || stage == Stage::half_applied ? records_noted : records_named;
     }
     auto operator<=>(const Kind&) const = default;
   };
@@ -115,6 +113,11 @@ class Tally {
   struct Entry {
     std::uint64_t count = 0;
     std::vector<std::uint64_t> first_records;
+
+    std::vector<std::uint64_t> first(std::size_t most) const {
+      return {first_records.begin(),
+              first_records.begin() + static_cast<std::ptrdiff_t>(std::min(most, first_records.size()))};
+    }
   };
 
   void add(const Kind& kind, std::uint64_t record) {
@@ -135,8 +138,9 @@ class Tally {
 
  private:
   static void note(std::vector<std::uint64_t>& records, std::size_t most, std::uint64_t record) {
+    if (records.size() == most && record >= records.back()) return;
     const auto place = std::ranges::lower_bound(records, record);
-    if (place == records.end() ? records.size() == most : *place == record) return;
+    if (place != records.end() && *place == record) return;
     records.insert(place, record);
     if (records.size() > most) records.pop_back();
   }
