@@ -3,6 +3,7 @@ include(GoogleTest)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp grammar/*.cpp runtime/*.cpp interp/*.cpp)
 add_executable(mload_tests ${sources})
+group_by_folder(mload_tests ${sources})
 target_include_directories(mload_tests PRIVATE .)
 target_link_libraries(mload_tests PRIVATE interp GTest::gmock GTest::gtest)
 target_compile_definitions(mload_tests PRIVATE MLOAD_SOURCE_DIR="${PROJECT_SOURCE_DIR}" MLOAD_BINARY_DIR="${PROJECT_BINARY_DIR}")
