@@ -137,7 +137,8 @@ void give_rules(Table& table, const ast::CreateTable& definition, const Settings
   RowBinder binder(table, settings);
   for (const ast::Constraint& constraint : definition.constraints) {
     if (constraint.kind == ast::Constraint::Kind::check)
-      table.checks.push_back(binder.bind_condition(constraint.check.value));
+      table.checks.push_back({binder.bind_condition(constraint.check.value),
+                              constraint.name.text.empty() ? "(" + constraint.check.text + ")" : constraint.name.text});
   }
   Exprs levels;
   for (const ast::Quoted& level : definition.partitioning) {

@@ -36,7 +36,7 @@ bool ChosenRejects::is_chosen(const ErrorRow& row) const {
 ChosenRejects::Update ChosenRejects::update_for(const ErrorRow& row) const {
   const std::vector<PastLoad::HalfApplied>& halves = rejects_.load.half_applied;
   const auto half = std::ranges::find(halves, row.origin, &PastLoad::HalfApplied::insert);
-  if (!row.is_early || half == halves.end()) return Update::not_made;
+  if (!row.is_early || half == halves.end()) return Update::none;
   const std::vector<std::uint64_t>& records = half->first_records;
   if (std::ranges::binary_search(records, row.record)) return Update::made;
   return records.size() == Tally::records_noted && records.back() < row.record ? Update::unknown : Update::not_made;

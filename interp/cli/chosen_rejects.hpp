@@ -12,7 +12,7 @@ namespace mload {
 // The error rows of one load that the options choose, each with what the history knows of it.
 class ChosenRejects {
  public:
-  enum class Update : std::uint8_t { not_made, made, unknown };
+  enum class Update : std::uint8_t { none, not_made, made, unknown };
 
   struct Reject {
     const Table& table;

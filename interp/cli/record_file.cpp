@@ -17,6 +17,9 @@ void tell(const std::string& text) { Channel::standard_error().line("mload: " + 
 
 Position place_of(const Reject& reject) { return {reject.row.origin.import, reject.row.record}; }
 
+// Its row was there, so the INSERT with the bad value was not needed. Loaded again, it would update the row twice.
+bool is_applied(const Reject& reject) { return reject.update == ChosenRejects::Update::made; }
+
 class RecordFile {
  public:
   explicit RecordFile(const std::string& path) : file_(path, "", return_code::fatal) {}
@@ -61,12 +64,15 @@ struct Survey {
   std::uint64_t unwritten = 0;
   std::set<std::string> shapes;
   std::set<std::string> labels;
-  bool has_made_update = false;
+  std::uint64_t applied = 0;
+  bool may_be_applied = false;
   bool may_be_partial = false;
 
   void add(const Reject& reject) {
+    applied += is_applied(reject) ? 1U : 0U;
+    if (is_applied(reject)) return;
     shapes.insert(reject.input.past().shape);
-    has_made_update |= reject.update != ChosenRejects::Update::not_made;
+    may_be_applied |= reject.update == ChosenRejects::Update::unknown;
     if (reject.found.cause == nullptr) return;
     may_be_partial |= reject.found.cause->may_be_partial;
     if (!reject.found.cause->label.empty()) labels.insert(reject.found.cause->label);
@@ -95,9 +101,12 @@ void advise(const Survey& survey) {
   if (survey.unwritten > 0)
     tell(fmt::format("not written: {} of UV; --with-uv copies their records from the input",
                      counted(survey.unwritten, "row")));
-  if (survey.has_made_update)
+  if (survey.applied > 0)
+    tell(fmt::format("not written: {} of ET whose upsert has made its UPDATE, and so needs no INSERT",
+                     counted(survey.applied, "row")));
+  if (survey.may_be_applied)
     tell(
-        "where a cause says that the upsert's UPDATE was applied, take the record out: loaded again, it would update "
+        "where a cause says that the upsert's UPDATE may have been applied, check the row: the record could update it "
         "twice");
   if (survey.may_be_partial)
     tell(
@@ -126,6 +135,7 @@ void write_records(ChosenRejects& rejects, const OperatorOptions& options) {
       file.add(next->first, next->second->past(), next->second->record(next->first.second));
   };
   rejects.read(true, [&](const Reject& reject) {
+    if (is_applied(reject)) return;
     copy_until(place_of(reject));
     file.add(place_of(reject), reject.input.past(), reject.row.host_data);
   });

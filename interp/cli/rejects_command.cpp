@@ -50,6 +50,7 @@ bool is_short(const StoredError& row) {
 std::string cause_text(const Reject& reject) {
   std::string text = reject.found.is_sure ? reject.found.cause->text : std::string(cause_of_code(reject.row.code));
   if (is_short(reject.row)) text += fmt::format(" (it has {})", counted(reject.row.host_data.size(), "byte"));
+  if (reject.update == ChosenRejects::Update::not_made) text += "; the upsert changed nothing";
   if (reject.update == ChosenRejects::Update::made) text += "; the upsert's UPDATE was applied";
   if (reject.update == ChosenRejects::Update::unknown) text += "; the upsert's UPDATE may have been applied";
   return text;

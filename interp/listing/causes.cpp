@@ -1,6 +1,7 @@
 #include "interp/listing/causes.hpp"
 
-#include <fmt/format.h>
+#include <boost/algorithm/string/trim_all.hpp>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -69,11 +70,34 @@ std::string shortfall(const Import& import, std::size_t number) {
                      start && !field.concatenation ? fmt::format(", at {}-{}", first, first + extent.size - 1) : "");
 }
 
+std::string check_text(const Check& check, Fault fault) {
+  constexpr std::size_t longest = 100;
+  std::string shown = boost::trim_fill_copy(check.shown, " ");
+  if (character_count(shown) > longest) shown = fmt::format("{}...", first_characters(shown, longest));
+  return fault == Fault::check ? fmt::format("CHECK {} is violated", shown)
+                               : fmt::format("{}, in CHECK {}", describe(fault).cause, shown);
+}
+
+// Of several keys, a database does not always say which.
+std::string repeated_key(const Table& table) {
+  std::vector<std::string> keys;
+  for (const UniqueKey& key : table.unique_keys) {
+    std::vector<std::string> names;
+    for (const std::size_t column : key.columns) names.push_back(table.columns[column].shown());
+    keys.push_back(fmt::format("({})", fmt::join(names, ", ")));
+  }
+  const std::string_view cause = describe(Fault::unique_key).cause;
+  const bool are_known = !keys.empty() && !table.has_cross_checks && !table.has_triggers;
+  return are_known ? fmt::format("{}: {}", cause, fmt::join(keys, " or ")) : std::string(cause);
+}
+
 std::string what_failed(const LoadPlan& plan, const Tally::Kind& kind) {
   const Statement& statement = plan.statements[kind.statement];
   const std::string_view cause = describe(kind.fault).cause;
+  const Table& table = plan.targets[statement.target].table;
+  if (kind.check != nullptr) return check_text(*kind.check, kind.fault);
+  if (kind.fault == Fault::unique_key) return repeated_key(table);
   if (kind.field == no_field) {
-    const Table& table = plan.targets[statement.target].table;
     return fmt::format("{}{}", cause,
                        concerns_spelling_of_time(kind.fault) ? expected_spelling(statement, table, kind.column)
                        : kind.fault == Fault::bad_number     ? expected_number(statement, kind.column)
@@ -81,7 +105,7 @@ std::string what_failed(const LoadPlan& plan, const Tally::Kind& kind) {
   }
   const Import& import = import_of(plan, statement);
   if (kind.fault == Fault::short_record) return shortfall(import, kind.field);
-  const bool takes_null = plan.targets[statement.target].table.columns[kind.column].nullable;
+  const bool takes_null = table.columns[kind.column].nullable;
   return fmt::format("field {} is blank or all zeros, which is {}{}", import.layout.fields[kind.field].name, cause,
                      takes_null ? "; a NULLIF on it would load NULL" : "");
 }

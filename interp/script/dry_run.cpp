@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/load/change.hpp"
+#include "runtime/load/rejection.hpp"
 #include "runtime/value/canonical.hpp"
 
 namespace mload {
@@ -76,8 +77,7 @@ Problem foreseen(const Change& change, const Table& table, Frame& frame) {
   }
   frame.arena.reset();
   frame.row = change.parameters.data();
-  const auto fails = [&frame](const ExprPtr& check) { return evaluate(*check, frame).is_false(); };
-  return {statement.verb == Verb::insert && std::ranges::any_of(table.checks, fails) ? Fault::check : Fault::none};
+  return statement.verb == Verb::insert ? failed_check(table, frame) : Problem{};
 }
 
 }  // namespace
@@ -123,7 +123,7 @@ void foresee_rejects(const LoadPlan& plan, Acquisition& acquired, const Resource
         if (!problem) continue;
         ++outcome.targets[statement.target].application_errors;
         outcome.tally.add({Tally::Stage::application, static_cast<std::size_t>(&statement - plan.statements.data()),
-                           problem.column, problem.fault},
+                           problem.column, problem.fault, no_field, problem.check},
                           change.record);
       }
     }

@@ -74,6 +74,19 @@ PastImport past_import(const Json& record, const Json& note) {
   return past;
 }
 
+std::vector<PastLoad::HalfApplied> half_applied_to(const LoadPlan& plan, const Outcome& outcome, std::size_t target) {
+  std::vector<PastLoad::HalfApplied> halves;
+  for (std::size_t i = 0; i < plan.statements.size(); ++i) {
+    if (!plan.statements[i].else_insert || plan.statements[i].target != target) continue;
+    halves.push_back({plan.statements[i + 1].origin});
+    const auto& entries = outcome.tally.entries();
+    if (const auto found = entries.find({Tally::Stage::half_applied, i, no_column, Fault::none});
+        found != entries.end())
+      halves.back().first_records = found->second.first_records;
+  }
+  return halves;
+}
+
 // In hexadecimal, as it need not be UTF-8. Empty for a pipe.
 std::string path_note(const Import& import, const JobState& job) {
   // An import that resumes after a pause has no path.
@@ -98,6 +111,7 @@ Json notes_on_rejects(const LoadPlan& plan, const Outcome& outcome, const JobSta
   Json notes(plan.targets.size(), Json::object());
   for (std::size_t i = 0; i < plan.targets.size(); ++i) {
     if (outcome.targets[i].acquisition_errors + outcome.targets[i].application_errors == 0) continue;
+    notes[i]["half_applied"] = half_applied_to(plan, outcome, i);
     notes[i]["causes"] = causes_for(plan, outcome, i, Tally::records_noted);
     for (const Import& import : plan.imports) {
       notes[i]["inputs"].push_back({{"path", path_note(import, job)},
@@ -105,11 +119,6 @@ Json notes_on_rejects(const LoadPlan& plan, const Outcome& outcome, const JobSta
                                     {"layout", layout_note(import.layout)},
                                     {"last_record", import.last_record}});
     }
-  }
-  for (const auto& [kind, entry] : outcome.tally.entries()) {
-    if (kind.stage != Tally::Stage::half_applied) continue;
-    const Statement& insert = plan.statements[kind.statement + 1];
-    notes[insert.target]["half_applied"].push_back(PastLoad::HalfApplied{insert.origin, entry.first_records});
   }
   return notes;
 }

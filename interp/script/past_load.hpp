@@ -17,7 +17,7 @@ struct PastImport {
 };
 
 struct PastLoad {
-  // The records whose UPDATE changed a row, though the INSERT of that upsert went to ET.
+  // For each upsert, the records whose UPDATE changed a row, though their INSERT went to ET.
   struct HalfApplied {
     Origin insert;
     std::vector<std::uint64_t> first_records;

@@ -79,7 +79,7 @@ void InsertPrinter::add_conditions() {
     return printer_.value(*rewrite(
         expr, [&](const ExprPtr& node) { return node->form == Expr::Form::column ? value_of(node->slot) : nullptr; }));
   };
-  for (const ExprPtr& check : table_.checks) conditions.push_back(on_row(check) + " IS NOT FALSE");
+  for (const Check& check : table_.checks) conditions.push_back(on_row(check.condition) + " IS NOT FALSE");
   if (table_.partition) conditions.push_back(on_row(table_.partition));
   for (const UniqueKey& key : table_.unique_keys) {
     for (const std::size_t index : key.columns) {

@@ -55,7 +55,7 @@ bool database_checks_update(const Table& table, const Columns& assigned) {
   bool has_rule = (table.is_set && table.unique_keys.empty()) || moves_between_shards(table, assigned);
   for (const std::size_t column : assigned) has_rule |= refuses_text(table.columns[column]);
   const auto note = [&](const Expr& node) { has_rule |= node.form == Expr::Form::column && is_assigned(node.slot); };
-  for (const ExprPtr& check : table.checks) walk(*check, note);
+  for (const Check& check : table.checks) walk(*check.condition, note);
   if (table.partition) walk(*table.partition, note);
   return !has_rule && std::ranges::none_of(table.unique_keys, [&](const UniqueKey& key) {
     return key.teradata && std::ranges::any_of(key.columns, is_assigned);

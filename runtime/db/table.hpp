@@ -58,6 +58,11 @@ struct Column {
   const std::string& shown() const { return ddl_name.empty() ? name : ddl_name; }
 };
 
+struct Check {
+  ExprPtr condition;
+  std::string shown;  // its name, or else its text
+};
+
 struct UniqueKey {
   Columns columns;
   bool teradata = false;   // NULL equals NULL, and the database's own index may miss a repetition
@@ -104,7 +109,7 @@ struct Table {
   // Teradata's rules, which the evaluator enforces. `rules` is the DDL that they come from, kept with the table.
   std::string rules;
   bool is_set = false;
-  Exprs checks;
+  std::vector<Check> checks;
   ExprPtr partition;  // true for a row that has one
 
   // What only the database can enforce.

@@ -40,7 +40,8 @@ void Ledger::reject(const Rejection& rejection) {
   row_.push_back(error_field(table, rejection.column));
   pending_.push_back({statement.target, arena_.keep(row_)});
   ++counts(statement).application_errors;
-  tentative_.add({Tally::Stage::application, plan_.number_of(statement), rejection.column, rejection.fault},
+  tentative_.add({Tally::Stage::application, plan_.number_of(statement), rejection.column, rejection.fault, no_field,
+                  rejection.check},
                  rejection.record);
 }
 

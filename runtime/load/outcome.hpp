@@ -98,6 +98,7 @@ class Tally {
     std::size_t column;
     Fault fault;
     std::size_t field = no_field;
+    const Check* check = nullptr;
 
     int code() const {
       return stage == Stage::acquisition ? describe(fault).acquisition_code : describe(fault).application_code;

@@ -24,6 +24,7 @@ struct Problem {
   Fault fault = Fault::none;
   std::size_t column = no_column;
   std::size_t field = no_field;  // of the layout, that the record is too short for, or leaves unfilled
+  const Check* check = nullptr;
 
   explicit operator bool() const { return fault != Fault::none; }
 };

@@ -75,11 +75,7 @@ Problem Player::assign(const Change& change, Row row) {
 Problem Player::check(const Statement& statement, Row row, Row replaced) {
   const Table& table = table_of(statement);
   frame_.row = row;
-  for (const ExprPtr& constraint : table.checks) {
-    const Value holds = evaluate(*constraint, frame_);
-    if (holds.is_false() || holds.is_fault())
-      return {holds.is_fault() ? holds.fault() : Fault::check, only_column(*constraint)};
-  }
+  if (const Problem problem = table.checks.empty() ? Problem{} : failed_check(table, frame_)) return problem;
   // Acquisition has tested an insert's partition.
   if (replaced != nullptr && table.partition && !evaluate(*table.partition, frame_).is_true())
     return {Fault::partition, only_column(*table.partition)};
@@ -94,7 +90,8 @@ void Player::finish(const Write& write, Problem problem) {
     ++ledger_.counts(*write.statement).ignored_duplicates;
     return;
   }
-  ledger_.reject({write.statement, write.record, problem.fault, problem.column, write.uniqueness, write.row});
+  ledger_.reject(
+      {write.statement, write.record, problem.fault, problem.column, write.uniqueness, write.row, {}, problem.check});
 }
 
 void Player::miss(const Change& change) {

@@ -14,6 +14,17 @@ std::size_t only_column(const Expr& constraint) {
   return columns.size() == 1 ? *columns.begin() : no_column;
 }
 
+Problem failed_check(const Table& table, Frame& frame) {
+  for (const Check& check : table.checks) {
+    const Value holds = evaluate(*check.condition, frame);
+    if (holds.is_false() || holds.is_fault())
+      return {.fault = holds.is_fault() ? holds.fault() : Fault::check,
+              .column = only_column(*check.condition),
+              .check = &check};
+  }
+  return {};
+}
+
 DatabaseError as_error(const Rejection& rejection, const Table& table) {
   const std::string place =
       table.name.shown + (rejection.column == no_column ? "" : "." + table.columns[rejection.column].shown());

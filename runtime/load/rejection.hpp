@@ -17,10 +17,14 @@ struct Rejection {
   std::size_t uniqueness = 0;     // tells the rows of one change apart
   Row image = nullptr;            // of the failing row, if there is one
   std::string_view refusal = {};  // in the database's words, which may quote the row
+  const Check* check = nullptr;
 };
 
 // The column to blame for a constraint that fails, if it has just one.
 std::size_t only_column(const Expr& constraint);
+
+// The first of the table's CHECKs that the frame's row fails.
+Problem failed_check(const Table& table, Frame& frame);
 
 // The error that fails a statement outside a task.
 DatabaseError as_error(const Rejection& rejection, const Table& table);
