@@ -10,11 +10,16 @@ ChosenRejects::ChosenRejects(Database& database, const Rejects& rejects, const O
   for (const PastImport& past : rejects.load.imports) inputs_.emplace_back(past, options.moved_inputs);
 }
 
-void ChosenRejects::read(bool early, const std::function<void(const Reject&)>& take) {
+std::uint64_t ChosenRejects::read(bool early, const std::function<void(const Reject&)>& take) {
+  std::uint64_t passed_over = 0;
   for (const Table& table : rejects_.tables) {
     if (table.find("HostData").has_value() != early) continue;
     read_error_rows(database_, table, [&](const StoredError& row) {
-      if (!is_chosen(row)) return;
+      if (options_.import != 0 && options_.import != row.origin.import) return;
+      if (!options_.codes.empty() && std::ranges::count(options_.codes, row.code) == 0) {
+        ++passed_over;
+        return;
+      }
       const FoundCause found = find_cause(row, rejects_.load.causes);
       const auto import = static_cast<std::size_t>(row.origin.import - 1);
       // A UV row with no cause is from a load that kept no history, so its record is in some other input.
@@ -22,15 +27,11 @@ void ChosenRejects::read(bool early, const std::function<void(const Reject&)>& t
       take({table, row, found, has_input ? inputs_[import] : unknown_input_, update_for(row)});
     });
   }
+  return passed_over;
 }
 
 bool ChosenRejects::has_input_at(const std::string& path) const {
   return std::ranges::any_of(inputs_, [&path](const PastInput& input) { return input.is_at(path); });
-}
-
-bool ChosenRejects::is_chosen(const ErrorRow& row) const {
-  return (options_.codes.empty() || std::ranges::count(options_.codes, row.code) > 0) &&
-         (options_.import == 0 || options_.import == row.origin.import);
 }
 
 ChosenRejects::Update ChosenRejects::update_for(const ErrorRow& row) const {

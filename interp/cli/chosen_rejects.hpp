@@ -24,13 +24,12 @@ class ChosenRejects {
 
   ChosenRejects(Database& database, const Rejects& rejects, const OperatorOptions& options);
 
-  // Those of the ET table or those of the UV table, in the order of the input.
-  void read(bool early, const std::function<void(const Reject&)>& take);
+  // Those of the ET table or those of the UV table, in the order of the input. Returns how many have other codes.
+  std::uint64_t read(bool early, const std::function<void(const Reject&)>& take);
 
   bool has_input_at(const std::string& path) const;
 
  private:
-  bool is_chosen(const ErrorRow& row) const;
   Update update_for(const ErrorRow& row) const;
 
   Database& database_;

@@ -62,6 +62,7 @@ class RecordFile {
 struct Survey {
   std::vector<std::pair<Position, PastInput*>> from_inputs;
   std::uint64_t unwritten = 0;
+  std::uint64_t of_other_codes = 0;
   std::set<std::string> shapes;
   std::set<std::string> labels;
   std::uint64_t applied = 0;
@@ -81,8 +82,8 @@ struct Survey {
 
 Survey survey_of(ChosenRejects& rejects, bool with_uv) {
   Survey survey;
-  rejects.read(true, [&survey](const Reject& reject) { survey.add(reject); });
-  rejects.read(false, [&](const Reject& reject) {
+  survey.of_other_codes = rejects.read(true, [&survey](const Reject& reject) { survey.add(reject); });
+  survey.of_other_codes += rejects.read(false, [&](const Reject& reject) {
     // That is a mark: the record has been inserted.
     if (reject.row.code == describe(Fault::missing_upsert).application_code) return;
     survey.unwritten += with_uv ? 0 : 1;
@@ -101,6 +102,8 @@ void advise(const Survey& survey) {
   if (survey.unwritten > 0)
     tell(fmt::format("not written: {} of UV; --with-uv copies their records from the input",
                      counted(survey.unwritten, "row")));
+  if (survey.of_other_codes > 0)
+    tell(fmt::format("not written: {} that --code leaves out", counted(survey.of_other_codes, "row")));
   if (survey.applied > 0)
     tell(fmt::format("not written: {} of ET whose upsert has made its UPDATE, and so needs no INSERT",
                      counted(survey.applied, "row")));

@@ -33,7 +33,7 @@ Sample take_sample(const Task& task, std::size_t number) {
   plan.error_limit = {};
   Sample sample;
   try {
-    read_first_records(import, false, [&](std::uint64_t record, const Cutter& cutter, Frame&) {
+    read_first_records(import, import.layout, false, [&](std::uint64_t record, const Cutter& cutter, Frame&) {
       sample.loads_header |=
           record == 1 && !task.declared.imports[number].import.tree.from &&
           std::ranges::none_of(import.applies, [](const Apply& apply) { return apply.condition != nullptr; }) &&

@@ -39,13 +39,13 @@ std::string trouble_text(const LoadPlan& plan, const Tally::Kind& kind, const Ta
       (plan.imports.size() > 1 ? fmt::format(" of IMPORT {}", statement.origin.import) : "");
   if (kind.stage == Tally::Stage::cut) {
     const Column& column = target.table.columns[kind.column];
-    return fmt::format("{} cut to fit {}.{}, a {} ({}).", counted(entry.count, "value"), target.table.name.shown,
-                       column.shown(), to_string(column.type), records);
+    return fmt::format("{} cut to fit {}.{}, a {} ({}){}.", counted(entry.count, "value"), target.table.name.shown,
+                       column.shown(), to_string(column.type), records, which_statement(plan, kind));
   }
   if (kind.stage == Tally::Stage::blank_number) {
-    const Column& column = target.table.columns[kind.column];
-    return fmt::format("{} read as 0 for {}.{} ({}){}.", counted(entry.count, "blank value"), target.table.name.shown,
-                       column.shown(), records, column.nullable ? "; a NULLIF on the field would load NULL" : "");
+    const Layout& layout = plan.imports[static_cast<std::size_t>(statement.origin.import - 1)].layout;
+    return fmt::format("{} of field {} read as 0 ({}); a NULLIF on it would give NULL.",
+                       counted(entry.count, "blank value"), layout.fields[kind.field].name, records);
   }
   if (kind.stage == Tally::Stage::half_applied) {
     return fmt::format("{} of {} made by an upsert whose INSERT went to ET ({}).", counted(entry.count, "update"),

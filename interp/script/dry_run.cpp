@@ -87,9 +87,10 @@ void show_first_records(const LoadPlan& plan, Import& import, Listing& listing) 
   Import sample = import;
   sample.open = [shared] { return std::make_unique<ReplayingSource>(shared, true); };
   import.open = [shared] { return std::make_unique<ReplayingSource>(shared, false); };
-  for (Field& field : sample.layout.fields) field.used = true;
+  Layout every_field = import.layout;
+  for (Field& field : every_field.fields) field.used = true;
   int count = 0;
-  read_first_records(sample, false, [&](std::uint64_t number, const Cutter& cutter, Frame& frame) {
+  read_first_records(sample, every_field, false, [&](std::uint64_t number, const Cutter& cutter, Frame& frame) {
     std::string text = fmt::format("Record {} of '{}':{}", number, import.name, field_lines(sample, cutter));
     for (const Apply& apply : import.applies) {
       if (apply.condition && !evaluate(*apply.condition, frame).is_true()) continue;

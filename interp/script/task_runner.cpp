@@ -97,7 +97,8 @@ class TaskRunner {
           "The error table {} exists. Unless the script empties it, a real run stops here with 2554.", name.shown));
     }
     listing_.section("MultiLoad Acquisition Phase");
-    for (std::size_t i = 0; i < plan_.imports.size() && !outcome().reached_error_limit; ++i) {
+    plan_.error_limit.stops = false;
+    for (std::size_t i = 0; i < plan_.imports.size(); ++i) {
       show_first_records(plan_, plan_.imports[i], listing_);
       if (!begin_.deletes) read_import(task_, plan_, i, acquired_.value(), job_);
     }
@@ -215,13 +216,14 @@ class TaskRunner {
     if (plan_.imports.empty()) return erase(nullptr);
     ImportCounts& counts = outcome().imports.front();
     outcome().fingerprints.push_back(
-        read_first_records(plan_.imports.front(), true, [&](std::uint64_t, const Cutter& cutter, Frame& frame) {
-          counts.considered = counts.satisfied = 1;
-          if (const Problem problem = check_fields(plan_.statements.front(), cutter))
-            throw as_error({plan_.statements.data(), 1, problem.fault}, plan_.targets.front().table);
-          erase(frame.inputs);
-          return false;
-        }));
+        read_first_records(plan_.imports.front(), plan_.imports.front().layout, true,
+                           [&](std::uint64_t, const Cutter& cutter, Frame& frame) {
+                             counts.considered = counts.satisfied = 1;
+                             if (const Problem problem = check_fields(plan_.statements.front(), cutter))
+                               throw as_error({plan_.statements.data(), 1, problem.fault}, plan_.targets.front().table);
+                             erase(frame.inputs);
+                             return false;
+                           }));
     if (counts.considered == 0)
       throw JobError(fmt::format("'{}' has no record to give the DELETE its values", plan_.imports.front().name));
   }

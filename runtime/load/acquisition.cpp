@@ -30,7 +30,7 @@ class Acquisition::Pipeline {
     helpers_.clear();
     owner_.outcome_.envelopes.back() = reader_.envelope();
     if (failure_) std::rethrow_exception(failure_);
-    if (owner_.outcome_.reached_error_limit) return;
+    if (owner_.has_stopped()) return;
     reader_.drain();
     owner_.outcome_.fingerprints.push_back(reader_.fingerprint());
   }
@@ -103,11 +103,11 @@ class Acquisition::Pipeline {
   std::vector<std::jthread> helpers_;
 };
 
-std::string read_first_records(const Import& import, bool drains,
+std::string read_first_records(const Import& import, const Layout& cut_by, bool drains,
                                const std::function<bool(std::uint64_t, const Cutter&, Frame&)>& take) {
   RecordReader reader(import.name, import.open(), import.format, import.layout, Resources{}.block_size(),
                       import.last_record);
-  Cutter cutter(import.layout, reader.format());
+  Cutter cutter(cut_by, reader.format());
   Frame frame;
   Block block;
   for (bool wanted = true; wanted && reader.next(block);) {
@@ -173,21 +173,21 @@ bool Acquisition::take(Converted converted, std::size_t import, const Acquisitio
     return plan_.error_limit.percent && sent_ < start && sent > start && exceeds_limit(start);
   };
   const std::uint64_t sent_before = sent_;
-  bool& stops = outcome_.reached_error_limit;
+  bool& reached = outcome_.reached_error_limit;
   for (const Converted::Error& error : converted.errors) {
-    stops = stops || fails_at_start(sent_before + error.sent);
-    if (stops) break;
+    reached = reached || fails_at_start(sent_before + error.sent);
+    if (has_stopped()) break;
     sent_ = sent_before + error.sent;
     ++errors_;
     ++outcome_.targets[plan_.statements[error.kind.statement].target].acquisition_errors;
     outcome_.tally.add(error.kind, error.record);
-    stops = exceeds_limit(sent_);
+    reached = reached || exceeds_limit(sent_);
   }
-  stops = stops || fails_at_start(sent_before + converted.sent + 1);
+  reached = reached || fails_at_start(sent_before + converted.sent + 1);
   sent_ = sent_before + converted.sent;
 
   error_rows_.add(std::move(converted.error_rows));
-  if (stops) return false;
+  if (has_stopped()) return false;
   if (converted.failure) std::rethrow_exception(converted.failure);
   for (std::size_t i = 0; i < converted.changes.size(); ++i) changes_[i].add(std::move(converted.changes[i]));
   return true;

@@ -20,9 +20,10 @@ struct AcquisitionEvents {
 };
 
 // Gives `take` each of an import's first records, cut into fields, until it returns false. Returns the fingerprint
-// of the whole input if `drains`. For a delete task's one record, and for a look at a file.
+// of the whole input if `drains`. For a delete task's one record, and for a look at a file, which may want more fields
+// cut than the import uses.
 std::string read_first_records(
-    const Import& import, bool drains,
+    const Import& import, const Layout& cut_by, bool drains,
     const std::function<bool(std::uint64_t number, const Cutter& cutter, Frame& frame)>& take);
 
 // Calls its argument with each row of a query.
@@ -55,6 +56,7 @@ class Acquisition {
   // Returns whether to go on.
   bool take(Converted converted, std::size_t import, const AcquisitionEvents& events);
   bool exceeds_limit(std::uint64_t sent) const;
+  bool has_stopped() const { return outcome_.reached_error_limit && plan_.error_limit.stops; }
 
   const LoadPlan& plan_;
   Resources resources_;

@@ -130,7 +130,8 @@ void Converter::convert_record(bool unterminated) {
   ImportCounts& counts = result_.counts;
   ++counts.considered;
   frame_.arena.reset();
-  altered_columns_.clear();
+  cut_columns_.clear();
+  blank_fields_.clear();
   if (const Flaw flaw = cutter_.cut(record_, unterminated, frame_); flaw != Flaw::none) return reject_flawed(flaw);
   const auto count = [this](std::uint64_t& total, FirstRecords& first) {
     ++total;
@@ -210,7 +211,7 @@ Problem Converter::convert_parameters(std::size_t number) {
   }
   const std::size_t start = values_.size();
   Problem problem = add_parameters(statement, plan_.targets[statement.target].table, frame_, values_,
-                                   [&](std::size_t column) { count_alteration(Tally::Stage::cut, number, column); });
+                                   [&](std::size_t column) { count_cut(number, column); });
   if (!problem) count_blank_numbers(number, values_.data() + start);
   if (concerns_spelling_of_time(problem.fault)) problem.field = unfilled_field(statement, problem.column, cutter_);
   return problem;
@@ -219,18 +220,21 @@ Problem Converter::convert_parameters(std::size_t number) {
 void Converter::count_blank_numbers(std::size_t number, Row parameters) {
   for (const auto& [parameter, field] : numbers_of_[number]) {
     const Value& text = cutter_.values()[field];
-    if (text.is_present() && trim_right(text.text()).empty() && parameters[parameter].is_present())
-      count_alteration(Tally::Stage::blank_number, number, plan_.statements[number].parameters[parameter].column);
+    if (!text.is_present() || !trim_right(text.text()).empty() || !parameters[parameter].is_present() ||
+        includes(blank_fields_, field))
+      continue;
+    blank_fields_.push_back(field);
+    // The count is the field's, whichever statement reads it.
+    const std::size_t first = import_.applies.front().statements.front();
+    result_.alterations.add({Tally::Stage::blank_number, first, no_column, Fault::none, field}, record_number_);
   }
 }
 
-// Once for a record, though both halves of an upsert take the value.
-void Converter::count_alteration(Tally::Stage stage, std::size_t statement, std::size_t column) {
+void Converter::count_cut(std::size_t statement, std::size_t column) {
   const std::pair place(plan_.statements[statement].target, column);
-  if (std::ranges::find(altered_columns_, place) != altered_columns_.end()) return;
-  altered_columns_.push_back(place);
-
-  result_.alterations.add({stage, statement, column, Fault::none}, record_number_);
+  if (std::ranges::find(cut_columns_, place) != cut_columns_.end()) return;
+  cut_columns_.push_back(place);
+  result_.alterations.add({Tally::Stage::cut, statement, column, Fault::none}, record_number_);
 }
 
 void Converter::reject(std::size_t statement, Problem problem) {

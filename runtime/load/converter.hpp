@@ -66,7 +66,7 @@ class Converter {
   void convert_statement(std::size_t number);
   Problem convert_parameters(std::size_t number);
   void count_blank_numbers(std::size_t number, Row parameters);
-  void count_alteration(Tally::Stage stage, std::size_t statement, std::size_t column);
+  void count_cut(std::size_t statement, std::size_t column);
   void reject(std::size_t statement, Problem problem);
 
   const LoadPlan& plan_;
@@ -81,7 +81,8 @@ class Converter {
   RunBuilder error_builder_;
   std::vector<Value> values_;
   std::string key_;
-  std::vector<std::pair<std::size_t, std::size_t>> altered_columns_;  // of this record: targets and columns
+  std::vector<std::pair<std::size_t, std::size_t>> cut_columns_;  // of this record: targets and columns
+  std::vector<std::size_t> blank_fields_;
 
   Converted result_;
   std::string_view record_;

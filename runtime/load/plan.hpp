@@ -128,6 +128,7 @@ struct Target {
 struct ErrorLimit {
   std::uint64_t count = 0;  // of ET rows; with `percent`, of records to send before the test starts
   std::optional<std::uint64_t> percent;
+  bool stops = true;  // a dry run reads on, to show all that is wrong
 };
 
 struct LoadPlan {

@@ -73,7 +73,8 @@ class LinkedTables : public BackendTest {
 
   // Loads the tables, and drops them. A refused row may use up a number, so only the order of those is kept.
   std::string load(const std::string& options) {
-    const Result result = scratch_.shell("mload " + options + " job.mload | grep -E '^ *(Inserts|Updates|Deletes):'");
+    const Result result =
+        scratch_.shell("mload " + options + " job.mload 2>&1 | grep -E '^ *(Inserts|Updates|Deletes):'");
     EXPECT_EQ(result.status, 0) << result.output;
     scratch_.disconnect();
     std::string state = result.output + scratch_.query("SELECT * FROM parent ORDER BY b, a, k");
