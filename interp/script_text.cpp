@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -60,6 +61,24 @@ void blank_sequence_numbers(std::string& text) {
   for (const std::size_t at : numbers) text.replace(at, digits, digits, ' ');
 }
 
+// People keep their DDL as BTEQ printed it for SHOW TABLE.
+void blank_banners_of_bteq(std::string& text) {
+  if (text.find("\n *** Text of DDL statement returned.") == std::string::npos && !text.starts_with(" *** Text of DDL"))
+    return;
+  constexpr std::array starts{"*** ",     "+---------+", "TERADATA BTEQ ", "COPYRIGHT ", "ENTER YOUR ",
+                              "BTEQ -- ", "PASSWORD:",   "SHOW TABLE ",    "SHOW VIEW ", ".LOGON",
+                              ".LOGOFF",  ".QUIT",       ".EXIT",          ".EXPORT ",   ".SET WIDTH "};
+  for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
+    end = std::min(text.find('\n', at), text.size());
+    const std::string line = to_upper(std::string_view(text).substr(at, end - at));
+    // A column's definition is indented further.
+    const std::string_view words = std::string_view(line).substr(line.starts_with(' ') ? 1 : 0);
+    const bool bounds_comment = line.find("/*") != std::string::npos || line.find("*/") != std::string::npos;
+    if (!bounds_comment && std::ranges::any_of(starts, [words](const char* start) { return words.starts_with(start); }))
+      text.replace(at, end - at, end - at, ' ');
+  }
+}
+
 }  // namespace
 
 ScriptFile::ScriptFile(std::string name, std::string text, std::string as_written)
@@ -92,6 +111,13 @@ std::shared_ptr<const ScriptFile> ScriptFile::decode(std::string name, std::stri
     text.resize(last);
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   blank_sequence_numbers(text);
+  return std::make_shared<ScriptFile>(std::move(name), std::move(text));
+}
+
+std::shared_ptr<const ScriptFile> ScriptFile::decode_sql(std::string name, std::string bytes,
+                                                         const std::string& encoding) {
+  std::string text = decode(name, std::move(bytes), encoding)->text();
+  blank_banners_of_bteq(text);
   return std::make_shared<ScriptFile>(std::move(name), std::move(text));
 }
 

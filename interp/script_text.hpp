@@ -32,6 +32,9 @@ class ScriptFile {
   // An empty encoding is UTF-8.
   static std::shared_ptr<const ScriptFile> decode(std::string name, std::string bytes, const std::string& encoding);
 
+  // The same for a file of SQL, also without what BTEQ prints around the answer to a SHOW TABLE.
+  static std::shared_ptr<const ScriptFile> decode_sql(std::string name, std::string bytes, const std::string& encoding);
+
   const std::string& name() const { return name_; }
   const std::string& text() const { return text_; }
   Position position(std::size_t offset) const;

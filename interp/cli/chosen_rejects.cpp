@@ -24,7 +24,8 @@ std::uint64_t ChosenRejects::read(bool early, const std::function<void(const Rej
       const auto import = static_cast<std::size_t>(row.origin.import - 1);
       // A UV row with no cause is from a load that kept no history, so its record is in some other input.
       const bool has_input = import < inputs_.size() && (early || found.cause != nullptr);
-      take({table, row, found, has_input ? inputs_[import] : unknown_input_, update_for(row)});
+      take({table, row, found, further_causes(row, rejects_.load.causes), has_input ? inputs_[import] : unknown_input_,
+            update_for(row)});
     });
   }
   return passed_over;

@@ -18,6 +18,7 @@ class ChosenRejects {
     const Table& table;
     const StoredError& row;
     FoundCause found;
+    std::vector<const Cause*> further;
     PastInput& input;
     Update update;  // by the upsert whose INSERT this ET row is for
   };

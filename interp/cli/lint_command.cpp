@@ -77,8 +77,9 @@ std::vector<lint::Finding> check_file(const std::string& path, lint::Linter& lin
 int lint_files(lint::Linter& linter, const LintOptions& options, const Channel& out) {
   std::vector<lint::Finding> all;
   for (const std::string& path : options.ddl_files)
-    std::ranges::copy(linter.learn_tables(ScriptFile::decode(path, read_script(path), linter.site().script_encoding)),
-                      std::back_inserter(all));
+    std::ranges::copy(
+        linter.learn_tables(ScriptFile::decode_sql(path, read_script(path), linter.site().script_encoding)),
+        std::back_inserter(all));
   std::vector<std::vector<lint::Finding>> scripts;
   for (const std::string& path : find_files(options.paths)) {
     const auto& findings = scripts.emplace_back(check_file(path, linter, options));

@@ -50,6 +50,8 @@ bool is_short(const StoredError& row) {
 std::string cause_text(const Reject& reject) {
   std::string text = reject.found.is_sure ? reject.found.cause->text : std::string(cause_of_code(reject.row.code));
   if (is_short(reject.row)) text += fmt::format(" (it has {})", counted(reject.row.host_data.size(), "byte"));
+  for (const Cause* further : reject.further)
+    text += fmt::format("; also column {}: {}", further->column, further->text);
   if (reject.update == ChosenRejects::Update::not_made) text += "; the upsert changed nothing";
   if (reject.update == ChosenRejects::Update::made) text += "; the upsert's UPDATE was applied";
   if (reject.update == ChosenRejects::Update::unknown) text += "; the upsert's UPDATE may have been applied";
@@ -82,10 +84,15 @@ class RejectPrinter {
   }
 
   std::string value_text(const Reject& reject) {
-    const auto& [table, row, found, input, update] = reject;
-    if (found.cause == nullptr || found.cause->fields.empty() || is_short(row)) return {};
-    if (row.is_early) return input.fields_text(row.host_data, found.cause->fields);
-    if (!input.path().empty()) return input.fields_text(input.record(row.record), found.cause->fields);
+    const auto& [table, row, found, further, input, update] = reject;
+    if (found.cause == nullptr || is_short(row)) return {};
+    std::vector<std::string> fields = found.cause->fields;
+    for (const Cause* cause : further)
+      std::ranges::copy_if(cause->fields, std::back_inserter(fields),
+                           [&fields](const std::string& name) { return std::ranges::count(fields, name) == 0; });
+    if (fields.empty()) return {};
+    if (row.is_early) return input.fields_text(row.host_data, fields);
+    if (!input.path().empty()) return input.fields_text(input.record(row.record), fields);
     const JobError loss = input.loss();
     losses_.insert(loss.what() + (loss.help().empty() ? "" : "; " + loss.help()));
     return {};

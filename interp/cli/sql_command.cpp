@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "grammar/lexis.hpp"
 #include "grammar/parse.hpp"
 #include "interp/script/script_reader.hpp"
 #include "interp/sql/definitions.hpp"
@@ -43,6 +44,17 @@ int for_each_statement(const std::shared_ptr<const ScriptFile>& file, bool conti
   return highest;
 }
 
+// Text that is no statement, and has no semicolon, runs into the definition after it.
+void refuse_hidden_definition(const Cut& cut, std::string_view text) {
+  if (grammar::encloses_statements(text)) return;
+  for (std::size_t at = 0; at < text.size(); at = grammar::skip_space(text, grammar::skip_token(text, at))) {
+    if (grammar::word_at(text, at) == "CREATE" && grammar::bears_on_tables(text.substr(at)) &&
+        cut.piece.head != "GRANT" && cut.piece.head != "REVOKE")
+      throw cut.error(Mistake::syntax, "this text runs into the CREATE after it, which is not adopted",
+                      "remove it, or end it with a semicolon");
+  }
+}
+
 void print_rows(const Query& query, const Channel& out, Grid::Format format) {
   std::vector<Grid::Heading> headings;
   for (const Output& output : query.outputs()) {
@@ -62,8 +74,8 @@ void print_rows(const Query& query, const Channel& out, Grid::Format format) {
 int run_sql_command(const Site& site, const SqlOptions& options) {
   const Channel out("*", site.listing_encoding, return_code::no_destination);
   const auto file = options.text.empty()
-                        ? ScriptFile::decode("<stdin>", read_whole(std::string(standard_input), max_script_size),
-                                             site.script_encoding)
+                        ? ScriptFile::decode_sql("<stdin>", read_whole(std::string(standard_input), max_script_size),
+                                                 site.script_encoding)
                         : std::make_shared<ScriptFile>("<sql>", options.text);
   Session session(site);
   session.warn = [](const std::string& text) { Channel::standard_error().line("mload: " + text); };
@@ -87,17 +99,19 @@ int run_sql_command(const Site& site, const SqlOptions& options) {
 
 int run_adopt_command(Site site, const std::string& ddl_file) {
   const Channel out("*", site.listing_encoding, return_code::no_destination);
-  const auto file = ScriptFile::decode(ddl_file, read_whole(ddl_file, max_script_size), site.script_encoding);
+  const auto file = ScriptFile::decode_sql(ddl_file, read_whole(ddl_file, max_script_size), site.script_encoding);
   Session session(std::move(site));
   session.connect(nullptr);
   Definitions definitions(session, [] {});
   int failures = 0;
   int adopted = 0;
-  for_each_statement(file, true, [&](const Cut& cut, const Written& written) {
+  const int unread = for_each_statement(file, true, [&](const Cut& cut, const Written& written) {
     if (cut.is("DATEFORM"))
       session.settings.ansi_dates = std::get<ast::Dateform>(grammar::parse_command(written.text())).ansi;
     // A DDL file is full of DROPs and the like, none of which must run.
-    if (cut.piece.is_command || !grammar::bears_on_tables(written.text())) return;
+
+    if (cut.piece.is_command || !grammar::bears_on_tables(written.text()))
+      return refuse_hidden_definition(cut, written.text());
     ++failures;
     const ast::Sql statement = grammar::parse_sql(written.text());
     if (const auto* database = std::get_if<ast::Database>(&statement))
@@ -113,6 +127,7 @@ int run_adopt_command(Site site, const std::string& ddl_file) {
     out.line(fmt::format("{}: adopted", create->table.text()));
     for (const std::string& note : notes) out.line("  " + note);
   });
+  if (failures == 0 && unread != 0) return unread;
   if (failures + adopted == 0)
     throw JobError(fmt::format("'{}' has no CREATE TABLE", ddl_file), {}, return_code::user_error);
   return failures == 0 ? 0 : return_code::fatal;

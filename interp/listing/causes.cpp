@@ -48,10 +48,12 @@ const Import& import_of(const LoadPlan& plan, const Statement& statement) {
   return plan.imports[static_cast<std::size_t>(statement.origin.import - 1)];
 }
 
-bool has_companions(const LoadPlan& plan, const Statement& statement) {
+bool has_companions(const LoadPlan& plan, const Outcome& outcome, const Statement& statement) {
   if (statement.origin.apply == 0) return false;
-  const std::vector<Apply>& applies = import_of(plan, statement).applies;
-  return applies.size() > 1 || applies.front().statements.size() > 1;
+  const ImportCounts& counts = outcome.imports[static_cast<std::size_t>(statement.origin.import - 1)];
+  const bool applies_overlap = counts.satisfied > counts.considered - counts.rejected - counts.not_applied;
+  return applies_overlap ||
+         import_of(plan, statement).applies[static_cast<std::size_t>(statement.origin.apply - 1)].statements.size() > 1;
 }
 
 bool is_selective(const LoadPlan& plan, const Statement& statement) {
@@ -70,6 +72,12 @@ std::string shortfall(const Import& import, std::size_t number) {
                      start && !field.concatenation ? fmt::format(", at {}-{}", first, first + extent.size - 1) : "");
 }
 
+std::string names_of(const Table& table, const Columns& columns) {
+  std::vector<std::string> names;
+  for (const std::size_t column : columns) names.push_back(table.columns[column].shown());
+  return fmt::format("({})", fmt::join(names, ", "));
+}
+
 std::string check_text(const Check& check, Fault fault) {
   constexpr std::size_t longest = 100;
   std::string shown = boost::trim_fill_copy(check.shown, " ");
@@ -78,17 +86,15 @@ std::string check_text(const Check& check, Fault fault) {
                                : fmt::format("{}, in CHECK {}", describe(fault).cause, shown);
 }
 
-// Of several keys, a database does not always say which.
-std::string repeated_key(const Table& table) {
-  std::vector<std::string> keys;
-  for (const UniqueKey& key : table.unique_keys) {
-    std::vector<std::string> names;
-    for (const std::size_t column : key.columns) names.push_back(table.columns[column].shown());
-    keys.push_back(fmt::format("({})", fmt::join(names, ", ")));
+// Of several keys, a database does not always say which. A trigger may have broken one of another table.
+template <typename Key>
+std::string broken_key(Fault fault, const Table& table, const std::vector<Key>& keys) {
+  std::vector<std::string> names;
+  for (const Key& key : keys) {
+    if (!key.columns.empty()) names.push_back(names_of(table, key.columns));
   }
-  const std::string_view cause = describe(Fault::unique_key).cause;
-  const bool are_known = !keys.empty() && !table.has_cross_checks && !table.has_triggers;
-  return are_known ? fmt::format("{}: {}", cause, fmt::join(keys, " or ")) : std::string(cause);
+  const bool are_known = !keys.empty() && names.size() == keys.size() && !table.has_cross_checks && !table.has_triggers;
+  return fmt::format("{}{}", describe(fault).cause, are_known ? fmt::format(": {}", fmt::join(names, " or ")) : "");
 }
 
 std::string what_failed(const LoadPlan& plan, const Tally::Kind& kind) {
@@ -96,7 +102,9 @@ std::string what_failed(const LoadPlan& plan, const Tally::Kind& kind) {
   const std::string_view cause = describe(kind.fault).cause;
   const Table& table = plan.targets[statement.target].table;
   if (kind.check != nullptr) return check_text(*kind.check, kind.fault);
-  if (kind.fault == Fault::unique_key) return repeated_key(table);
+  if (kind.fault == Fault::unique_key) return broken_key(kind.fault, table, table.unique_keys);
+  if (kind.fault == Fault::foreign_key && (statement.verb == Verb::insert || !table.is_referenced))
+    return broken_key(kind.fault, table, table.foreign_keys);
   if (kind.field == no_field) {
     return fmt::format("{}{}", cause,
                        concerns_spelling_of_time(kind.fault) ? expected_spelling(statement, table, kind.column)
@@ -112,7 +120,7 @@ std::string what_failed(const LoadPlan& plan, const Tally::Kind& kind) {
 
 std::string with_hints(const LoadPlan& plan, const Tally::Kind& kind, const Tally::Entry& entry) {
   const bool unconvertible = kind.fault >= Fault::bad_number && kind.fault <= Fault::bad_period;
-  const bool may_be_header = unconvertible && entry.count == 1 && entry.first_records.front() == 1 &&
+  const bool may_be_header = kind.is_error() && unconvertible && entry.count == 1 && entry.first_records.front() == 1 &&
                              !is_selective(plan, plan.statements[kind.statement]);
   return what_failed(plan, kind) + (may_be_header ? "; if it is a header, FROM 2 skips it" : "");
 }
@@ -149,7 +157,7 @@ bool may_be_partial(const LoadPlan& plan, const Tally::Kind& kind) {
 }
 
 bool fits(const Cause& cause, const ErrorRow& row) {
-  return cause.is_early == row.is_early && cause.origin == row.origin && cause.code == row.code &&
+  return !cause.is_further && cause.is_early == row.is_early && cause.origin == row.origin && cause.code == row.code &&
          cause.column == row.column;
 }
 
@@ -166,14 +174,26 @@ std::vector<Cause> causes_for(const LoadPlan& plan, const Outcome& outcome, std:
   std::vector<Cause> causes;
   for (const auto& [kind, entry] : outcome.tally.entries()) {
     const Statement& statement = plan.statements[kind.statement];
-    if (!kind.is_error() || statement.target != target) continue;
+    if (kind.stage > Tally::Stage::further || statement.target != target) continue;
     causes.push_back({kind.stage == Tally::Stage::acquisition, statement.origin, kind.code(),
                       std::string(error_field(plan.targets[target].table, kind.column).text()),
                       entry.first(most_records), with_hints(plan, kind, entry),
-                      has_companions(plan, statement) ? statement.label : "", fields_to_blame(plan, kind),
-                      may_be_partial(plan, kind), entry.count});
+                      has_companions(plan, outcome, statement) ? statement.label : "", fields_to_blame(plan, kind),
+                      may_be_partial(plan, kind), entry.count, kind.stage == Tally::Stage::further});
   }
   return causes;
+}
+
+std::vector<const Cause*> further_causes(const ErrorRow& row, const std::vector<Cause>& causes) {
+  std::vector<const Cause*> found;
+  for (const Cause& cause : causes) {
+    const bool is_of_apply = cause.origin.import == row.origin.import && cause.origin.apply == row.origin.apply;
+    const bool is_new = cause.column != row.column && std::ranges::count(found, cause.column, &Cause::column) == 0;
+    if (row.is_early && cause.is_further && is_of_apply && is_new &&
+        std::ranges::binary_search(cause.first_records, row.record))
+      found.push_back(&cause);
+  }
+  return found;
 }
 
 FoundCause find_cause(const ErrorRow& row, const std::vector<Cause>& causes) {

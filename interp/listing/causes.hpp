@@ -24,6 +24,7 @@ struct Cause {
   std::vector<std::string> fields;  // of the layout, that the column is made of
   bool may_be_partial = false;      // the statement may have changed other rows for the record
   std::uint64_t rows = 0;           // unknown in the histories of earlier releases
+  bool is_further = false;          // no row has it: its records went to ET for another
 };
 
 std::vector<Cause> causes_for(const LoadPlan& plan, const Outcome& outcome, std::size_t target,
@@ -44,5 +45,8 @@ struct FoundCause {
   bool is_sure = false;
 };
 FoundCause find_cause(const ErrorRow& row, const std::vector<Cause>& causes);
+
+// What else is wrong with the record of an ET row.
+std::vector<const Cause*> further_causes(const ErrorRow& row, const std::vector<Cause>& causes);
 
 }  // namespace mload

@@ -42,6 +42,11 @@ std::string trouble_text(const LoadPlan& plan, const Tally::Kind& kind, const Ta
     return fmt::format("{} cut to fit {}.{}, a {} ({}){}.", counted(entry.count, "value"), target.table.name.shown,
                        column.shown(), to_string(column.type), records, which_statement(plan, kind));
   }
+  if (kind.stage == Tally::Stage::further) {
+    return fmt::format("{} for {} also {} this fault ({}):\n{}.", counted(entry.count, "record"),
+                       target.acquisition_errors.shown, entry.count == 1 ? "has" : "have", records,
+                       cause_of(plan, kind, entry));
+  }
   if (kind.stage == Tally::Stage::blank_number) {
     const Layout& layout = plan.imports[static_cast<std::size_t>(statement.origin.import - 1)].layout;
     return fmt::format("{} of field {} read as 0 ({}); a NULLIF on it would give NULL.",
@@ -188,7 +193,8 @@ void list_error_tables(Listing& listing, const LoadPlan& plan, const Outcome& ou
 void list_troubles(Listing& listing, const LoadPlan& plan, const Outcome& outcome) {
   std::size_t listed = 0;
   for (const auto& [kind, entry] : outcome.tally.entries()) {
-    if (!kind.is_error() || ++listed <= most_troubles_listed) listing.note(trouble_text(plan, kind, entry));
+    if (kind.stage > Tally::Stage::further || ++listed <= most_troubles_listed)
+      listing.note(trouble_text(plan, kind, entry));
   }
   if (listed > most_troubles_listed)
     listing.note(fmt::format("{} more not listed; `mload rejects` shows them all.",

@@ -17,7 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetCounts, inserts, updates, deletes, acqu
                                    ignored_duplicates, ignored_missing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, import, label, statement, apply)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cause, is_early, origin, code, column, first_records, text, label,
-                                                fields, may_be_partial, rows)
+                                                fields, may_be_partial, rows, is_further)
 NLOHMANN_JSON_SERIALIZE_ENUM(Framing, {{Framing::fastload, "fastload"},
                                        {Framing::binary, "binary"},
                                        {Framing::text, "text"},
@@ -55,11 +55,13 @@ inline Json task_record(const LoadPlan& plan, const Outcome& counts, std::string
   }
   for (std::size_t i = 0; i < counts.targets.size(); ++i) {
     const Target& target = plan.targets[i];
+    std::vector<Cause> causes = causes_for(plan, counts, i, Tally::records_named);
+    std::erase_if(causes, [](const Cause& cause) { return cause.is_further; });
     record["targets"].push_back({{"table", target.table.name},
                                  {"et_table", target.acquisition_errors},
                                  {"uv_table", target.application_errors},
                                  {"counts", counts.targets[i]},
-                                 {"causes", causes_for(plan, counts, i, Tally::records_named)}});
+                                 {"causes", causes}});
   }
   return record;
 }

@@ -4,6 +4,7 @@
 #include "interp/bind/table_rules.hpp"
 #include "interp/sql/definitions.hpp"
 #include "runtime/db/dialect.hpp"
+#include "runtime/value/text.hpp"
 
 namespace mload {
 namespace {
@@ -47,6 +48,25 @@ std::vector<std::string> disagreements(const Table& native, const Table& stated,
   return notes;
 }
 
+void note_foreign_keys(const Table& adopted, const ast::CreateTable& definition, std::vector<std::string>& notes) {
+  for (const ForeignKey& key : adopted.foreign_keys) {
+    if (key.columns.empty()) continue;
+    const std::string& name = adopted.columns[key.columns.front()].name;
+    const auto is_enforced = [&](const ast::Constraint& constraint) {
+      return constraint.kind == ast::Constraint::Kind::foreign_key && constraint.enforced &&
+             std::ranges::any_of(constraint.columns,
+                                 [&name](const ast::Name& column) { return same_name(column.text, name); });
+    };
+    if (std::ranges::none_of(definition.constraints, is_enforced))
+      notes.push_back(
+          fmt::format("the table enforces a foreign key on {} that the DDL does not, so orphans go to UV", name));
+    if (std::ranges::any_of(key.columns,
+                            [&](std::size_t i) { return adopted.columns[i].equality == Equality::folded; }))
+      notes.push_back(
+          fmt::format("the foreign key on {} compares text by the database's rules, which may heed case", name));
+  }
+}
+
 }  // namespace
 
 void Definitions::adopt(const ast::CreateIndex& original) {
@@ -82,7 +102,10 @@ std::vector<std::string> Definitions::adopt(const ast::CreateTable& original) {
     throw DatabaseError(error.fault(), fmt::format("{} has rows that repeat a unique key of the DDL", name.shown),
                         "Teradata takes text that differs only in case or in trailing blanks for the same");
   }
-  return disagreements(native, stated, session_.catalog.require(original.table));
+  const Table adopted = session_.catalog.require(original.table);
+  std::vector<std::string> notes = disagreements(native, stated, adopted);
+  note_foreign_keys(adopted, definition, notes);
+  return notes;
 }
 
 }  // namespace mload

@@ -162,7 +162,7 @@ bool Acquisition::exceeds_limit(std::uint64_t sent) const {
 
 bool Acquisition::take(Converted converted, std::size_t import, const AcquisitionEvents& events) {
   outcome_.imports[import] += converted.counts;
-  outcome_.tally.add(converted.alterations);
+  outcome_.tally.add(converted.remarks);
   for (const FlawedRecord& record : converted.flawed) events.skipped(record);
   if (converted.has_header && (converted.errors.empty() || converted.errors.front().record != 1))
     events.loaded_header();

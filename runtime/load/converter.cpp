@@ -137,9 +137,9 @@ void Converter::convert_record(bool unterminated) {
     ++total;
     first.add(record_number_);
   };
-  if (cutter_.was_padded()) count(counts.padded_lines, counts.first_padded);
-  if (cutter_.had_surplus()) count(counts.overfull_lines, counts.first_overfull);
   shortfall_ = cutter_.was_padded() || cutter_.has_faults() ? find_shortfall() : Problem{};
+  if (cutter_.was_padded() && !shortfall_) count(counts.padded_lines, counts.first_padded);
+  if (cutter_.had_surplus()) count(counts.overfull_lines, counts.first_overfull);
 
   bool selected = false;
   for (const Apply& apply : import_.applies) {
@@ -226,7 +226,7 @@ void Converter::count_blank_numbers(std::size_t number, Row parameters) {
     blank_fields_.push_back(field);
     // The count is the field's, whichever statement reads it.
     const std::size_t first = import_.applies.front().statements.front();
-    result_.alterations.add({Tally::Stage::blank_number, first, no_column, Fault::none, field}, record_number_);
+    result_.remarks.add({Tally::Stage::blank_number, first, no_column, Fault::none, field}, record_number_);
   }
 }
 
@@ -234,10 +234,25 @@ void Converter::count_cut(std::size_t statement, std::size_t column) {
   const std::pair place(plan_.statements[statement].target, column);
   if (std::ranges::find(cut_columns_, place) != cut_columns_.end()) return;
   cut_columns_.push_back(place);
-  result_.alterations.add({Tally::Stage::cut, statement, column, Fault::none}, record_number_);
+  result_.remarks.add({Tally::Stage::cut, statement, column, Fault::none}, record_number_);
+}
+
+// So that one round of mending is enough.
+void Converter::note_further_faults(std::size_t number, std::size_t blamed) {
+  const Statement& statement = plan_.statements[number];
+  for (const Parameter& parameter : statement.parameters) {
+    if (parameter.column == blamed || parameter.column == no_column) continue;
+    const Value value = evaluate(*parameter.value, frame_);
+    const Fault fault = value.is_null() && parameter.required ? Fault::null_value : value.fault();
+    if (fault != Fault::none)
+      result_.remarks.add({Tally::Stage::further, number, parameter.column, fault}, record_number_);
+  }
 }
 
 void Converter::reject(std::size_t statement, Problem problem) {
+  // An upsert's INSERT takes the values of its UPDATE too.
+  if (problem.column != no_column)
+    note_further_faults(statement + (plan_.statements[statement].else_insert ? 1 : 0), problem.column);
   frame_.cut_text = false;
   if (problem.fault == Fault::malformed_text && format_.charset.is_default) {
     throw JobError(

@@ -33,7 +33,7 @@ struct Converted {
   Run error_rows;            // the statement's number, the record's, the column, the fault and the record
   std::vector<Error> errors;
   std::vector<FlawedRecord> flawed;
-  Tally alterations;  // values that are cut, or blank and read as 0
+  Tally remarks;  // that make no error row
   ImportCounts counts;
   std::uint64_t sent = 0;
   bool has_header = false;     // the first record spells the names of its fields
@@ -67,6 +67,7 @@ class Converter {
   Problem convert_parameters(std::size_t number);
   void count_blank_numbers(std::size_t number, Row parameters);
   void count_cut(std::size_t statement, std::size_t column);
+  void note_further_faults(std::size_t number, std::size_t blamed);
   void reject(std::size_t statement, Problem problem);
 
   const LoadPlan& plan_;

@@ -86,6 +86,7 @@ class Tally {
   enum class Stage : std::uint8_t {
     acquisition,
     application,
+    further,  // a fault in a record that has gone to ET for another
     cut,
     blank_number,
     half_applied,  // an upsert changes a row, though its INSERT went to ET
@@ -106,7 +107,7 @@ class Tally {
 
     bool is_error() const { return stage <= Stage::application; }
     std::size_t records_kept() const {
-      return is_error() || stage == Stage::half_applied ? records_noted : records_named;
+      return stage <= Stage::further || stage == Stage::half_applied ? records_noted : records_named;
     }
     auto operator<=>(const Kind&) const = default;
   };
