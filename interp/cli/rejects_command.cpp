@@ -78,14 +78,15 @@ class RejectPrinter {
     const std::string data =
         row.is_early ? reject.input.record_text(row.host_data) : image_text(reject.table, row.image);
     const std::string value = value_text(reject);
-    grid_.add(in_order_for<Value>(format_, {Value::text(reject.table.name.shown), Value::exact(row.origin.import),
-                                            Value::exact(row.record), Value::text(row.column), Value::exact(row.code),
-                                            Value::text(cause), Value::text(data), Value::text(value)}));
+    grid_.add(in_order_for<Value>(
+        format_, {Value::text(reject.table.name.shown), Value::exact(row.origin.import), Value::exact(row.record),
+                  Value::text(row.column.empty() && reject.found.is_sure ? reject.found.cause->columns : row.column),
+                  Value::exact(row.code), Value::text(cause), Value::text(data), Value::text(value)}));
   }
 
   std::string value_text(const Reject& reject) {
     const auto& [table, row, found, further, input, update] = reject;
-    if (found.cause == nullptr || is_short(row)) return {};
+    if (found.cause == nullptr || (!found.is_sure && row.column.empty())) return {};
     std::vector<std::string> fields = found.cause->fields;
     for (const Cause* cause : further)
       std::ranges::copy_if(cause->fields, std::back_inserter(fields),
@@ -93,6 +94,7 @@ class RejectPrinter {
     if (fields.empty()) return {};
     if (row.is_early) return input.fields_text(row.host_data, fields);
     if (!input.path().empty()) return input.fields_text(input.record(row.record), fields);
+    if (row.column.empty()) return {};  // the row itself has the values
     const JobError loss = input.loss();
     losses_.insert(loss.what() + (loss.help().empty() ? "" : "; " + loss.help()));
     return {};

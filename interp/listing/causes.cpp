@@ -7,6 +7,7 @@
 #include <set>
 
 #include "runtime/load/error_tables.hpp"
+#include "runtime/load/rejection.hpp"
 #include "runtime/value/conversion.hpp"
 #include "runtime/value/text.hpp"
 
@@ -75,7 +76,7 @@ std::string shortfall(const Import& import, std::size_t number) {
 std::string names_of(const Table& table, const Columns& columns) {
   std::vector<std::string> names;
   for (const std::size_t column : columns) names.push_back(table.columns[column].shown());
-  return fmt::format("({})", fmt::join(names, ", "));
+  return fmt::format("{}", fmt::join(names, ", "));
 }
 
 std::string check_text(const Check& check, Fault fault) {
@@ -86,15 +87,25 @@ std::string check_text(const Check& check, Fault fault) {
                                : fmt::format("{}, in CHECK {}", describe(fault).cause, shown);
 }
 
-// Of several keys, a database does not always say which. A trigger may have broken one of another table.
-template <typename Key>
-std::string broken_key(Fault fault, const Table& table, const std::vector<Key>& keys) {
-  std::vector<std::string> names;
-  for (const Key& key : keys) {
-    if (!key.columns.empty()) names.push_back(names_of(table, key.columns));
-  }
-  const bool are_known = !keys.empty() && names.size() == keys.size() && !table.has_cross_checks && !table.has_triggers;
-  return fmt::format("{}{}", describe(fault).cause, are_known ? fmt::format(": {}", fmt::join(names, " or ")) : "");
+// The keys of which one is broken, as a database does not always say which. A trigger may break another table's.
+std::vector<Columns> suspected_keys(const LoadPlan& plan, const Tally::Kind& kind) {
+  const Statement& statement = plan.statements[kind.statement];
+  const Table& table = plan.targets[statement.target].table;
+  std::vector<Columns> keys;
+  if (kind.fault == Fault::unique_key)
+    std::ranges::transform(table.unique_keys, std::back_inserter(keys), &UniqueKey::columns);
+  if (kind.fault == Fault::foreign_key && (statement.verb == Verb::insert || !table.is_referenced))
+    std::ranges::transform(table.foreign_keys, std::back_inserter(keys), &ForeignKey::columns);
+  const bool are_known = !table.has_cross_checks && !table.has_triggers && std::ranges::none_of(keys, &Columns::empty);
+  return are_known ? keys : std::vector<Columns>{};
+}
+
+Columns columns_to_blame(const LoadPlan& plan, const Tally::Kind& kind) {
+  if (kind.column != no_column) return {kind.column};
+  std::set<std::size_t> columns;
+  for (const Columns& key : suspected_keys(plan, kind)) columns.insert(key.begin(), key.end());
+  if (kind.check != nullptr) columns = columns_of(*kind.check->condition);
+  return {columns.begin(), columns.end()};
 }
 
 std::string what_failed(const LoadPlan& plan, const Tally::Kind& kind) {
@@ -102,9 +113,9 @@ std::string what_failed(const LoadPlan& plan, const Tally::Kind& kind) {
   const std::string_view cause = describe(kind.fault).cause;
   const Table& table = plan.targets[statement.target].table;
   if (kind.check != nullptr) return check_text(*kind.check, kind.fault);
-  if (kind.fault == Fault::unique_key) return broken_key(kind.fault, table, table.unique_keys);
-  if (kind.fault == Fault::foreign_key && (statement.verb == Verb::insert || !table.is_referenced))
-    return broken_key(kind.fault, table, table.foreign_keys);
+  std::vector<std::string> keys;
+  for (const Columns& key : suspected_keys(plan, kind)) keys.push_back(names_of(table, key));
+  if (!keys.empty()) return fmt::format("{}: ({})", cause, fmt::join(keys, ") or ("));
   if (kind.field == no_field) {
     return fmt::format("{}{}", cause,
                        concerns_spelling_of_time(kind.fault) ? expected_spelling(statement, table, kind.column)
@@ -130,9 +141,9 @@ std::vector<std::string> fields_to_blame(const LoadPlan& plan, const Tally::Kind
   const Statement& statement = plan.statements[kind.statement];
   std::vector<std::size_t> numbers;
   if (kind.field != no_field) numbers.push_back(kind.field);
+  const Columns columns = columns_to_blame(plan, kind);
   for (const Parameter& parameter : statement.parameters) {
-    if (kind.column != no_column && parameter.column == kind.column)
-      std::ranges::copy(parameter.fields, std::back_inserter(numbers));
+    if (includes(columns, parameter.column)) std::ranges::copy(parameter.fields, std::back_inserter(numbers));
   }
   if (numbers.empty()) return {};
   const std::vector<Field>& fields = import_of(plan, statement).layout.fields;
@@ -175,11 +186,19 @@ std::vector<Cause> causes_for(const LoadPlan& plan, const Outcome& outcome, std:
   for (const auto& [kind, entry] : outcome.tally.entries()) {
     const Statement& statement = plan.statements[kind.statement];
     if (kind.stage > Tally::Stage::further || statement.target != target) continue;
-    causes.push_back({kind.stage == Tally::Stage::acquisition, statement.origin, kind.code(),
-                      std::string(error_field(plan.targets[target].table, kind.column).text()),
-                      entry.first(most_records), with_hints(plan, kind, entry),
-                      has_companions(plan, outcome, statement) ? statement.label : "", fields_to_blame(plan, kind),
-                      may_be_partial(plan, kind), entry.count, kind.stage == Tally::Stage::further});
+    const Table& table = plan.targets[target].table;
+    causes.push_back({.is_early = kind.stage == Tally::Stage::acquisition,
+                      .origin = statement.origin,
+                      .code = kind.code(),
+                      .column = std::string(error_field(table, kind.column).text()),
+                      .first_records = entry.first(most_records),
+                      .text = with_hints(plan, kind, entry),
+                      .label = has_companions(plan, outcome, statement) ? statement.label : "",
+                      .columns = names_of(table, columns_to_blame(plan, kind)),
+                      .fields = fields_to_blame(plan, kind),
+                      .may_be_partial = may_be_partial(plan, kind),
+                      .rows = entry.count,
+                      .is_further = kind.stage == Tally::Stage::further});
   }
   return causes;
 }

@@ -21,7 +21,8 @@ struct Cause {
   std::vector<std::uint64_t> first_records;
   std::string text;
   std::string label;                // of the statement, if its IMPORT has others, which may have applied the record
-  std::vector<std::string> fields;  // of the layout, that the column is made of
+  std::string columns;              // all that are to blame, such as those of a key
+  std::vector<std::string> fields;  // of the layout, that they are made of
   bool may_be_partial = false;      // the statement may have changed other rows for the record
   std::uint64_t rows = 0;           // unknown in the histories of earlier releases
   bool is_further = false;          // no row has it: its records went to ET for another

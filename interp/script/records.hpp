@@ -17,7 +17,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TargetCounts, inserts, updates, deletes, acqu
                                    ignored_duplicates, ignored_missing)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Origin, import, label, statement, apply)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cause, is_early, origin, code, column, first_records, text, label,
-                                                fields, may_be_partial, rows, is_further)
+                                                columns, fields, may_be_partial, rows, is_further)
 NLOHMANN_JSON_SERIALIZE_ENUM(Framing, {{Framing::fastload, "fastload"},
                                        {Framing::binary, "binary"},
                                        {Framing::text, "text"},

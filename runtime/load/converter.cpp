@@ -240,12 +240,18 @@ void Converter::count_cut(std::size_t statement, std::size_t column) {
 // So that one round of mending is enough.
 void Converter::note_further_faults(std::size_t number, std::size_t blamed) {
   const Statement& statement = plan_.statements[number];
+  std::vector<std::size_t> bad_fields;
+  if (const auto first = std::ranges::find(statement.parameters, blamed, &Parameter::column);
+      first != statement.parameters.end())
+    bad_fields = first->fields;
   for (const Parameter& parameter : statement.parameters) {
-    if (parameter.column == blamed || parameter.column == no_column) continue;
+    const auto is_bad = [&bad_fields](std::size_t field) { return includes(bad_fields, field); };
+    if (parameter.column == no_column || std::ranges::any_of(parameter.fields, is_bad)) continue;
     const Value value = evaluate(*parameter.value, frame_);
     const Fault fault = value.is_null() && parameter.required ? Fault::null_value : value.fault();
-    if (fault != Fault::none)
-      result_.remarks.add({Tally::Stage::further, number, parameter.column, fault}, record_number_);
+    if (fault == Fault::none || parameter.column == blamed) continue;
+    result_.remarks.add({Tally::Stage::further, number, parameter.column, fault}, record_number_);
+    std::ranges::copy(parameter.fields, std::back_inserter(bad_fields));
   }
 }
 

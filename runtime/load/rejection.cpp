@@ -2,15 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 namespace mload {
 
-std::size_t only_column(const Expr& constraint) {
+std::set<std::size_t> columns_of(const Expr& constraint) {
   std::set<std::size_t> columns;
   walk(constraint, [&columns](const Expr& node) {
     if (node.form == Expr::Form::column) columns.insert(node.slot);
   });
+  return columns;
+}
+
+std::size_t only_column(const Expr& constraint) {
+  const std::set<std::size_t> columns = columns_of(constraint);
   return columns.size() == 1 ? *columns.begin() : no_column;
 }
 

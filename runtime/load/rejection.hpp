@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string_view>
 
 #include "runtime/db/database.hpp"
@@ -20,6 +21,7 @@ struct Rejection {
   const Check* check = nullptr;
 };
 
+std::set<std::size_t> columns_of(const Expr& constraint);
 // The column to blame for a constraint that fails, if it has just one.
 std::size_t only_column(const Expr& constraint);
 
