@@ -140,7 +140,8 @@ void Interpreter::command(const ast::Accept& accept, const Cut& cut) {
   const bool has_secret = std::ranges::any_of(accept.variables, is_secret);
   const std::vector<Accepted> values = (has_secret ? read() : once(cut, read)).detail["values"];
   if (is_replayed) outdated_.compare(accept, values);
-  if (!has_secret) outdated_.watch(accept);
+  // One that is not logged is read again on a restart, and so cannot be outdated.
+  if (!has_secret && job_.log) outdated_.watch(accept);
   for (std::size_t i = 0; i < accept.variables.size(); ++i) {
     job_.variables.set(accept.variables[i], i < values.size() ? Variables::from_text(values[i].text, values[i].quoted)
                                                               : Variables::Variable{});
