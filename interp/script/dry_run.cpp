@@ -107,16 +107,20 @@ void foresee_rejects(const LoadPlan& plan, Acquisition& acquired, const Resource
   Frame frame;
   for (std::size_t i = 0; i < acquired.streams().size(); ++i) {
     const Stream& stream = acquired.streams()[i];
-    const bool keys_must_differ = stream.inserts_only && stream.method != Stream::Method::in_order;
+    const bool has_unique_key =
+        stream.method == Stream::Method::by_key && !plan.targets[stream.targets.front()].table.unique_keys.empty();
+    const bool keys_must_differ = has_unique_key || (stream.inserts_only && stream.method != Stream::Method::in_order);
     SpoolReader reader = acquired.changes(i).read();
     Batch batch(0);
-    std::string last_key;
+    std::string last_key;  // that was inserted, and has not been deleted since
     for (bool more = true; more;) {
       more = batch.fill(reader, plan, resources.batch_rows, resources.batch_memory());
       for (const Change& change : batch.changes()) {
         const Statement& statement = *change.statement;
         Problem problem = foreseen(change, plan.targets[statement.target].table, frame);
-        if (!problem && keys_must_differ && std::exchange(last_key, change.key) == change.key) {
+        if (statement.verb == Verb::erase) last_key.clear();
+        if (!problem && keys_must_differ && statement.verb == Verb::insert &&
+            std::exchange(last_key, change.key) == change.key) {
           problem.fault = stream.method == Stream::Method::by_key ? Fault::unique_key
                           : statement.mark_duplicates             ? Fault::duplicate_insert
                                                                   : Fault::none;

@@ -106,8 +106,7 @@ class TaskRunner {
     list_troubles(listing_, plan_, outcome());
     if (outcome().reached_error_limit) throw error_limit();
     listing_.note(
-        "This is a dry run: nothing was applied, so its UV rows are an estimate: those of a real run depend on what "
-        "the targets hold.");
+        "This is a dry run: nothing was applied, so its UV rows are an estimate, and a real run may have more.");
     publish("rehearsed");
     return true;
   }
