@@ -102,6 +102,8 @@ std::vector<Columns> suspected_keys(const LoadPlan& plan, const Tally::Kind& kin
 
 Columns columns_to_blame(const LoadPlan& plan, const Tally::Kind& kind) {
   if (kind.column != no_column) return {kind.column};
+  if (kind.fault == Fault::missing_update || kind.fault == Fault::missing_delete)
+    return plan.statements[kind.statement].looked_up();
   std::set<std::size_t> columns;
   for (const Columns& key : suspected_keys(plan, kind)) columns.insert(key.begin(), key.end());
   if (kind.check != nullptr) columns = columns_of(*kind.check->condition);

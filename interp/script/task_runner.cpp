@@ -106,7 +106,8 @@ class TaskRunner {
     list_troubles(listing_, plan_, outcome());
     if (outcome().reached_error_limit) throw error_limit();
     listing_.note(
-        "This is a dry run: nothing was applied, so its UV rows are an estimate, and a real run may have more.");
+        "This is a dry run: nothing was applied, so its UV rows are an estimate, and a real run may have more or "
+        "fewer.");
     publish("rehearsed");
     return true;
   }

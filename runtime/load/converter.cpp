@@ -57,6 +57,23 @@ std::vector<NumberFromText> numbers_from_text(const Statement& statement) {
   return numbers;
 }
 
+// An expression that reads a bad field fails in any case, so only its conversions of other fields are tried.
+Fault fault_apart_from(const std::vector<std::size_t>& bad_fields, const Parameter& parameter, Frame& frame) {
+  const auto is_bad = [&bad_fields](std::size_t field) { return includes(bad_fields, field); };
+  if (std::ranges::none_of(parameter.fields, is_bad)) {
+    const Value value = evaluate(*parameter.value, frame);
+    return value.is_null() && parameter.required ? Fault::null_value : value.fault();
+  }
+  Fault fault = Fault::none;
+  // A CASE may guard its conversions.
+  if (std::ranges::all_of(parameter.fields, is_bad) || contains(*parameter.value, Expr::Form::choice)) return fault;
+  walk(*parameter.value, [&](const Expr& node) {
+    if (fault == Fault::none && node.name == convert_node && std::ranges::none_of(inputs_of(node), is_bad))
+      fault = evaluate(node, frame).fault();
+  });
+  return fault;
+}
+
 }  // namespace
 
 Problem check_fields(const Statement& statement, const Cutter& cutter) {
@@ -245,11 +262,9 @@ void Converter::note_further_faults(std::size_t number, std::size_t blamed) {
       first != statement.parameters.end())
     bad_fields = first->fields;
   for (const Parameter& parameter : statement.parameters) {
-    const auto is_bad = [&bad_fields](std::size_t field) { return includes(bad_fields, field); };
-    if (parameter.column == no_column || std::ranges::any_of(parameter.fields, is_bad)) continue;
-    const Value value = evaluate(*parameter.value, frame_);
-    const Fault fault = value.is_null() && parameter.required ? Fault::null_value : value.fault();
-    if (fault == Fault::none || parameter.column == blamed) continue;
+    if (parameter.column == no_column || parameter.column == blamed) continue;
+    const Fault fault = fault_apart_from(bad_fields, parameter, frame_);
+    if (fault == Fault::none) continue;
     result_.remarks.add({Tally::Stage::further, number, parameter.column, fault}, record_number_);
     std::ranges::copy(parameter.fields, std::back_inserter(bad_fields));
   }
