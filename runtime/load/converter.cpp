@@ -9,7 +9,6 @@
 #include "runtime/job_error.hpp"
 #include "runtime/load/change.hpp"
 #include "runtime/load/parameters.hpp"
-#include "runtime/value/conversion.hpp"
 #include "runtime/value/key.hpp"
 #include "runtime/value/text.hpp"
 
@@ -33,45 +32,6 @@ std::size_t unfilled_field(const Statement& statement, std::size_t column, const
   const bool is_unfilled =
       value.state() == Value::State::text && value.text().find_first_not_of(" 0-/") == std::string_view::npos;
   return is_unfilled ? parameter->fields.front() : no_field;
-}
-
-// The field whose text, perhaps trimmed, this node reads as a number.
-std::size_t field_read_as_number(const Expr& node) {
-  if (node.name != convert_node || !node.type.is_numeric() || !node.arguments.front()->type.is_text()) return no_field;
-  const Expr* text = node.arguments.front().get();
-  while (!text->arguments.empty() && (text->name.ends_with("TRIM") || text->name == fit_node))
-    text = text->arguments.front().get();
-  return text->form == Expr::Form::input ? text->slot : no_field;
-}
-
-std::vector<NumberFromText> numbers_from_text(const Statement& statement) {
-  std::vector<NumberFromText> numbers;
-  for (std::size_t i = 0; i < statement.parameters.size(); ++i) {
-    const Parameter& parameter = statement.parameters[i];
-    // The author of a CASE has thought of blanks.
-    if (parameter.column == no_column || contains(*parameter.value, Expr::Form::choice)) continue;
-    walk(*parameter.value, [&](const Expr& node) {
-      if (const std::size_t field = field_read_as_number(node); field != no_field) numbers.push_back({i, field});
-    });
-  }
-  return numbers;
-}
-
-// An expression that reads a bad field fails in any case, so only its conversions of other fields are tried.
-Fault fault_apart_from(const std::vector<std::size_t>& bad_fields, const Parameter& parameter, Frame& frame) {
-  const auto is_bad = [&bad_fields](std::size_t field) { return includes(bad_fields, field); };
-  if (std::ranges::none_of(parameter.fields, is_bad)) {
-    const Value value = evaluate(*parameter.value, frame);
-    return value.is_null() && parameter.required ? Fault::null_value : value.fault();
-  }
-  Fault fault = Fault::none;
-  // A CASE may guard its conversions.
-  if (std::ranges::all_of(parameter.fields, is_bad) || contains(*parameter.value, Expr::Form::choice)) return fault;
-  walk(*parameter.value, [&](const Expr& node) {
-    if (fault == Fault::none && node.name == convert_node && std::ranges::none_of(inputs_of(node), is_bad))
-      fault = evaluate(node, frame).fault();
-  });
-  return fault;
 }
 
 }  // namespace
@@ -254,26 +214,11 @@ void Converter::count_cut(std::size_t statement, std::size_t column) {
   result_.remarks.add({Tally::Stage::cut, statement, column, Fault::none}, record_number_);
 }
 
-// So that one round of mending is enough.
-void Converter::note_further_faults(std::size_t number, std::size_t blamed) {
-  const Statement& statement = plan_.statements[number];
-  std::vector<std::size_t> bad_fields;
-  if (const auto first = std::ranges::find(statement.parameters, blamed, &Parameter::column);
-      first != statement.parameters.end())
-    bad_fields = first->fields;
-  for (const Parameter& parameter : statement.parameters) {
-    if (parameter.column == no_column || parameter.column == blamed) continue;
-    const Fault fault = fault_apart_from(bad_fields, parameter, frame_);
-    if (fault == Fault::none) continue;
-    result_.remarks.add({Tally::Stage::further, number, parameter.column, fault}, record_number_);
-    std::ranges::copy(parameter.fields, std::back_inserter(bad_fields));
-  }
-}
-
 void Converter::reject(std::size_t statement, Problem problem) {
   // An upsert's INSERT takes the values of its UPDATE too.
-  if (problem.column != no_column)
-    note_further_faults(statement + (plan_.statements[statement].else_insert ? 1 : 0), problem.column);
+  const std::size_t widest = statement + (plan_.statements[statement].else_insert ? 1 : 0);
+  for (const Problem& further : further_faults(plan_.statements[widest], problem.column, frame_))
+    result_.remarks.add({Tally::Stage::further, widest, further.column, further.fault}, record_number_);
   frame_.cut_text = false;
   if (problem.fault == Fault::malformed_text && format_.charset.is_default) {
     throw JobError(

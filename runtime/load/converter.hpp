@@ -8,6 +8,7 @@
 
 #include "runtime/load/outcome.hpp"
 #include "runtime/load/plan.hpp"
+#include "runtime/load/remarks.hpp"
 #include "runtime/load/run.hpp"
 #include "runtime/load/strategy.hpp"
 #include "runtime/record/cutter.hpp"
@@ -46,12 +47,6 @@ Problem check_fields(const Statement& statement, const Cutter& cutter);
 // Whether most values of the record that was cut last are the names of fields or columns, as in a header.
 bool spells_field_names(const Cutter& cutter, const Import& import, const LoadPlan& plan);
 
-// A field whose text a parameter reads as a number.
-struct NumberFromText {
-  std::size_t parameter;
-  std::size_t field;
-};
-
 // Turns records into changes and ET rows. Each worker thread has one.
 class Converter {
  public:
@@ -67,7 +62,7 @@ class Converter {
   Problem convert_parameters(std::size_t number);
   void count_blank_numbers(std::size_t number, Row parameters);
   void count_cut(std::size_t statement, std::size_t column);
-  void note_further_faults(std::size_t number, std::size_t blamed);
+
   void reject(std::size_t statement, Problem problem);
 
   const LoadPlan& plan_;
