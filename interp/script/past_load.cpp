@@ -58,8 +58,8 @@ PastImport past_import(const Json& record, const Json& note) {
   PastImport past{.fingerprint = record["fingerprint"], .skipped = record["counts"]["skipped"]};
   Import& import = past.import;
   import.name = record["file"];
-  if (!note.is_null()) {
-    import.path = boost::algorithm::unhex(note["path"].get<std::string>());
+  if (note.contains("path")) import.path = boost::algorithm::unhex(note["path"].get<std::string>());
+  if (note.contains("layout")) {
     past.shape = to_text({record["format"], note["format"], note["layout"]});
     import.format = note["format"];
     import.layout = noted_layout(note["layout"]);
@@ -110,7 +110,11 @@ PastLoad PastLoad::of(const Json& detail) {
 Json notes_on_rejects(const LoadPlan& plan, const Outcome& outcome, const JobState& job) {
   Json notes(plan.targets.size(), Json::object());
   for (std::size_t i = 0; i < plan.targets.size(); ++i) {
-    if (outcome.targets[i].acquisition_errors + outcome.targets[i].application_errors == 0) continue;
+    if (outcome.targets[i].acquisition_errors + outcome.targets[i].application_errors == 0) {
+      // Only so that `--records` does not overwrite them.
+      for (const Import& import : plan.imports) notes[i]["inputs"].push_back({{"path", path_note(import, job)}});
+      continue;
+    }
     notes[i]["half_applied"] = half_applied_to(plan, outcome, i);
     notes[i]["causes"] = causes_for(plan, outcome, i, Tally::records_noted);
     for (const Import& import : plan.imports) {

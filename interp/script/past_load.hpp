@@ -10,7 +10,7 @@
 namespace mload {
 
 struct PastImport {
-  Import import;  // with no expressions; and with no layout or path, if the history has none
+  Import import;  // with no expressions; and with no layout, if the load left no error rows
   std::string fingerprint;
   std::uint64_t skipped = 0;
   std::string shape;  // equal for imports that can read each other's records
